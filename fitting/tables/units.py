@@ -1,0 +1,43 @@
+"""Telling a unit from other text."""
+
+from __future__ import annotations
+
+import re
+
+_PREFIXED = (
+    "[fpnuµμmcdhkKMGT]?"
+    "(?:mol|Ohms?|ohms?|Hz|Pa|eV|Wh|Ah|bar|[Tt]orr|rad|sec|cal|Bq|Gy|Sv|Da|Oe|emu|lx|[smgAVWJNKFCSTHMLlΩΩ])"
+)
+_WORDS = (
+    "(?i:(?:milli|micro|nano|kilo|centi)?(?:seconds?|volts?|amps?|amperes?|watts?|met(?:er|re)s?|grams?)"
+    "|secs|sekunden?|mins?|minutes?|hrs?|hours?|days?|years?|yr|deg ?[cfk]?|degrees?|celsius|kelvin|hertz"
+    r"|counts?|cts|cps|pp[mbt]|rpm|psi[ag]?|atm|mmhg|db[mav]?|m?au|a\.u\.?|arb\.?(?: ?units?)?|rfu|lux|sccm|percent"
+    "|ft|lbs?|lbf|mph|(?:wt|vol|at)\\.? ?%|% ?rh)"
+)
+_FACTOR = rf"(?:{_WORDS}|{_PREFIXED}|[°º] ?[CFK]?|[%‰Å$€£¥℃hd])(?:\^?[-−]?[1-3]|⁻?[¹²³])?"
+_UNIT = re.compile(rf"(?:1?/)?{_FACTOR}(?:[ ·*./]{_FACTOR}){{0,4}}")
+_BRACKETED = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
+
+
+def is_unit(text: str) -> bool:
+    return len(text) < 30 and _UNIT.fullmatch(text) is not None
+
+
+def in_brackets(text: str) -> str | None:
+    """What stands between the brackets of "(mV)" or "[mV]"."""
+    match = _BRACKETED.fullmatch(text)
+    return (match[1] or match[2] or "").strip() if match else None
+
+
+def unit_in_name(name: str) -> str | None:
+    """The unit that ends a name such as "U [V]", "Time (s)", "time/s" or "Mass, kg"."""
+    for match in reversed(list(_BRACKETED.finditer(name))):
+        inside = in_brackets(match[0]) or ""
+        # "I(q)" is a function of q, so round brackets with no space before them must hold a known unit.
+        set_apart = match[0][0] == "[" or name[: match.start()].endswith(" ")
+        if match.start() and (is_unit(inside) or (set_apart and match.end() == len(name) and 0 < len(inside) <= 12)):
+            return inside
+    for match in re.finditer(r"(?:/|, | in )\s*", name):
+        if match.start() and is_unit(name[match.end() :]):
+            return name[match.end() :]
+    return None
