@@ -1,6 +1,33 @@
-"""Curve fitting with no starting values."""
+"""Curve fitting with no starting values. docs/python.md describes this interface."""
 
+from fitting.api import fit
 from fitting.errors import FittingError, Note
+from fitting.methods.basis import Basis, BSplines, Chebyshev, Fourier
+from fitting.methods.extrema import ExtremaSpline
+from fitting.methods.formula import Formula
+from fitting.methods.line import Line
+from fitting.methods.multiple import MultipleLinear
+from fitting.methods.peaks import Peaks
+from fitting.methods.polynomial import Polynomial
+from fitting.result import Estimate, Fit
 from fitting.tables.reader import AmbiguousTable, read_table
 
-__all__ = ["AmbiguousTable", "FittingError", "Note", "read_table"]
+__all__ = [
+    "AmbiguousTable",
+    "BSplines",
+    "Basis",
+    "Chebyshev",
+    "Estimate",
+    "ExtremaSpline",
+    "Fit",
+    "FittingError",
+    "Formula",
+    "Fourier",
+    "Line",
+    "MultipleLinear",
+    "Note",
+    "Peaks",
+    "Polynomial",
+    "fit",
+    "read_table",
+]

@@ -1,0 +1,32 @@
+"""Names and small helpers for arrays that every layer uses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+EPSILON = float(np.finfo(float).eps)
+BLOCK_ROWS = 8192
+"""Large data are taken in blocks of this many rows, so that temporaries stay in cache."""
+
+
+def blocks(count: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
+    return (slice(first, first + size) for first in range(0, max(count, 1), size))
+
+
+def length(vectors: Any, axis: int = -1) -> Array:
+    """Euclidean length that survives entries whose squares would overflow or vanish."""
+    with np.errstate(all="ignore"):
+        return np.hypot.reduce(vectors, axis=axis, initial=0.0)
+
+
+def nonzero(scale: Any) -> Array:
+    """A scale that is safe to divide by: 1 stands in for 0."""
+    return np.where(scale > 0, scale, 1.0)

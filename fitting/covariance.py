@@ -1,0 +1,53 @@
+"""The uncertainty of theta, held as a factor so that nothing squares the condition number."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fitting.arrays import Array, Mask, length, nonzero
+
+RANK_TOLERANCE = 1e-13
+"""Exactly dependent columns give singular values near 1e-16, once the columns have equal length."""
+BLIND_SHARE = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Covariance:
+    factor: Array
+    """(size, rank). The covariance of theta·lengths is factor @ factor.T."""
+    blind: Array
+    """(size, size − rank). The directions of theta·lengths that the data say nothing about."""
+    lengths: Array
+    """Of the Jacobian's columns. At equal length, a rate of 1e-9 keeps its digits beside an amplitude of 1e6."""
+
+    @classmethod
+    def from_triangle(cls, triangle: Array) -> Covariance:
+        """(JᵀJ)⁻¹, from any square matrix R with RᵀR = JᵀJ."""
+        lengths = length(triangle, axis=0)
+        _, singular, vt = np.linalg.svd(triangle / nonzero(lengths))
+        rank = int((singular > RANK_TOLERANCE).sum())
+        return cls(vt[:rank].T / singular[:rank], vt[rank:].T, lengths)
+
+    @property
+    def rank(self) -> int:
+        return self.factor.shape[1]
+
+    def scaled(self, by: float) -> Covariance:
+        return replace(self, factor=self.factor * by)
+
+    @np.errstate(all="ignore")
+    def spread(self, gradient: Array) -> Array:
+        """A factor of the covariance of the quantities whose gradients in theta are the rows of `gradient`."""
+        return (gradient / nonzero(self.lengths)) @ self.factor
+
+    @np.errstate(all="ignore")
+    def undetermined(self, gradient: Array) -> Mask:
+        if not self.blind.size:
+            return np.zeros(gradient.shape[:-1], bool)
+        scaled = gradient / nonzero(self.lengths)
+        return (length(scaled @ self.blind) > BLIND_SHARE * length(scaled)) | gradient[..., self.lengths == 0].any(-1)
+
+    def stderr(self, gradient: Array) -> Array:
+        return np.where(self.undetermined(gradient), np.inf, length(self.spread(gradient)))

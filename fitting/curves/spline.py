@@ -1,0 +1,90 @@
+"""Splines: a B-spline series whose coefficients are fitted, and piecewise cubics that are already settled."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fitting.arrays import Array
+from fitting.curves.base import BasisCurve, Curve
+from fitting.formula.printing import latex_name
+
+if TYPE_CHECKING:
+    from scipy.interpolate import BSpline, PPoly
+
+
+@dataclass(frozen=True, eq=False)
+class BSplineCurve(BasisCurve):
+    knots: Array
+    """With each end four times."""
+    predictor: str = "x"
+    order: int = 0
+    """How often the spline has been differentiated; -1 for its antiderivative."""
+
+    @classmethod
+    def through(cls, breaks: Array, predictor: str) -> BSplineCurve:
+        return cls(np.pad(breaks, 3, mode="edge"), predictor)
+
+    @property
+    def size(self) -> int:  # type: ignore[override]
+        return len(self.knots) - 4
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(f"c{k}" for k in range(self.size))
+
+    def _spline(self, coefficients: Array) -> BSpline:
+        from scipy.interpolate import BSpline
+
+        spline = BSpline(self.knots, coefficients, 3)
+        return spline.antiderivative(-self.order) if self.order < 0 else spline
+
+    def write_basis(self, x: Array, out: Array) -> None:
+        out[:] = np.moveaxis(self._spline(np.eye(self.size))(x, max(self.order, 0)), -1, 0)
+
+    def evaluate(self, x: Array, theta: Array, jacobian: Array | None = None) -> Array:
+        if jacobian is None and theta.ndim == 1:
+            return self._spline(theta)(x[0], max(self.order, 0))
+        return super().evaluate(x, theta, jacobian)
+
+    def derivative(self, predictor: int = 0) -> BSplineCurve:
+        return replace(self, order=self.order + 1)
+
+    def antiderivative(self) -> BSplineCurve:
+        return replace(self, order=self.order - 1)
+
+    def latex(self, theta: Array) -> str:
+        return rf"\sum_{{k=0}}^{{{self.size - 1}}} c_k\,B_k({latex_name(self.predictor)})"
+
+
+@dataclass(frozen=True, eq=False)
+class PiecewiseCurve(Curve):
+    """Passes through given knots, so it has nothing left to fit: theta is empty, and it reports the knots' heights."""
+
+    pieces: PPoly
+    knots: Array
+    heights: Array
+    predictor: str = "x"
+    size = 0
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(f"y{k}" for k in range(1, len(self.knots) + 1))
+
+    def evaluate(self, x: Array, theta: Array, jacobian: Array | None = None) -> Any:
+        return self.pieces(x[0])
+
+    def derivative(self, predictor: int = 0) -> PiecewiseCurve:
+        return replace(self, pieces=self.pieces.derivative())
+
+    def antiderivative(self) -> PiecewiseCurve:
+        return replace(self, pieces=self.pieces.antiderivative())
+
+    def parameters(self, theta: Array) -> tuple[Array, Array]:
+        return self.heights, np.empty((len(self.heights), 0))
+
+    def latex(self, theta: Array) -> str:
+        return rf"y_k + b_k t + c_k t^2 + d_k t^3,\quad t = {latex_name(self.predictor)} - x_k"

@@ -1,0 +1,318 @@
+"""How many peaks there are, and where.
+
+The clear peaks are read from the data and fitted together. Then one peak at a time is added, or split in two,
+for as long as that explains more than noise would. If the residuals end as pure noise, the shape is right and every
+such peak is kept. If not, extra peaks would only be patching the shape, so just those that the eye could see remain.
+
+All of it runs on x mapped to [-1, 1], and on y scaled to a range of 1 with its peaks pointing up.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from fitting.arrays import Array, Mask, length, nonzero
+from fitting.covariance import Covariance
+from fitting.curves.formula import FormulaCurve
+from fitting.data import Data
+from fitting.formula.tree import symbol, total
+from fitting.methods.peak_shapes import SHAPES, baseline_names, baseline_tree, peak_names, peak_tree
+from fitting.solvers import signal
+from fitting.solvers.marquardt import levenberg_marquardt
+from fitting.solvers.system import Residuals
+
+HEIGHT, CENTRE, FWHM = range(3)
+MOST_FOUND = 30
+MARGIN = 0.3
+"""How far beyond [-1, 1] a centre may lie."""
+WIDEST = 4.0
+RESOLVED, HUMP = 0.45, 4.0
+"""Two peaks count as two if they are this many widths apart, or one is this many times as wide."""
+PATIENCE = 3
+"""How many unseen peaks are added in the hope of reaching pure noise."""
+
+
+@lru_cache(maxsize=256)
+def _curve(shape: str, count: int, baseline: int | None) -> FormulaCurve:
+    peaks = [peak_tree(shape, number, "x") for number in range(1, count + 1)]
+    names = baseline_names(baseline) + peak_names(shape, count)
+    return FormulaCurve(total([baseline_tree(baseline, symbol("x")), *peaks]), ("x",), names)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A fitted set of peaks."""
+
+    finder: Finder
+    base: Array
+    peaks: Array
+    """A row for each peak."""
+    cost: float
+    triangle: Array
+
+    def __len__(self) -> int:
+        return len(self.peaks)
+
+    @cached_property
+    def theta(self) -> Array:
+        return np.append(self.base, self.peaks)
+
+    @cached_property
+    def residuals(self) -> Array:
+        points = self.finder.points
+        return points.weighted(points.y - self.finder.curve(len(self)).values(points.x, self.theta))
+
+    @cached_property
+    def profiles(self) -> Array:
+        return self.finder.profiles(self.peaks)
+
+    @cached_property
+    def variance(self) -> float:
+        return max(self.cost / max(len(self.residuals) - len(self.theta), 1), self.finder.least_variance)
+
+    @cached_property
+    def local_variance(self) -> Array:
+        """Of the residuals under each peak. Counting noise, and any fault in the shape, are largest there."""
+        share = np.sqrt(abs(self.profiles))
+        return np.maximum(share @ self.residuals**2 / nonzero(share.sum(axis=1)), self.variance)
+
+    @cached_property
+    def pure_noise(self) -> bool:
+        limit = 0.05 + 3 / math.sqrt(len(self.residuals))
+        return self.variance <= self.finder.least_variance or signal.serial_correlation(self.residuals) < limit
+
+    @cached_property
+    def strengths(self) -> Array:
+        """Each height over its standard error."""
+        gradient = np.eye(len(self.theta))[len(self.base) :: self.peaks.shape[1]]
+        errors = length(Covariance.from_triangle(self.triangle[:-1, :-1]).spread(gradient))
+        return abs(self.peaks[:, HEIGHT]) / nonzero(errors * np.sqrt(self.local_variance))
+
+    @cached_property
+    def plausible(self) -> Mask:
+        """Wider than one point, and not another peak over again."""
+        centres, widths = self.peaks[:, CENTRE], self.peaks[:, FWHM]
+        area = abs(self.peaks[:, HEIGHT]) * widths
+        twins = (abs(centres[:, None] - centres) < RESOLVED * np.maximum.outer(widths, widths)) & (
+            np.maximum.outer(widths, widths) < HUMP * np.minimum.outer(widths, widths)
+        )
+        return ~(twins & (area[:, None] < area)).any(axis=1) & (self.profiles.sum(axis=1) > 1.25) & (area > 0)
+
+    @cached_property
+    def visible(self) -> Mask:
+        """Standing clear of the misfit around it, at a place where the data bend downwards."""
+        x, y = self.finder.x, self.finder.points.y
+        centres, reach = self.peaks[:, CENTRE], self.peaks[:, FWHM]
+        sums = np.append(0, np.cumsum(y))
+
+        def mean(offset: float) -> Array:
+            first, last = (np.searchsorted(x, centres + (offset + side) * reach) for side in (-0.25, 0.25))
+            first = np.minimum(first, len(x) - 1)
+            last = np.maximum(last, first + 1)
+            return (sums[last] - sums[first]) / (last - first)
+
+        heights = self.peaks[:, HEIGHT]
+        bulge = (mean(0) - (mean(-0.5) + mean(0.5)) / 2) * np.sign(heights)
+        misfit = np.sqrt(self.local_variance) / np.interp(centres, x, self.finder.points.weighted(np.ones(len(x))))
+        return (bulge > 0.12 * abs(heights)) & (abs(heights) > 4 * misfit)
+
+
+@dataclass(frozen=True, eq=False)
+class Finder:
+    points: Data
+    shape: str
+    baseline: int | None
+    either_sign: bool = False
+    tick: Callable[[], None] | None = None
+
+    @property
+    def x(self) -> Array:
+        return self.points.x[0]
+
+    @cached_property
+    def least_variance(self) -> float:
+        return float(self.points.weighted(np.full(len(self.x), 1e-7)).mean()) ** 2
+
+    @property
+    def threshold(self) -> float:
+        """The gain, in variances, that the best of all possible peaks is unlikely to reach on pure noise."""
+        return 11 + 2 * math.log(len(self.x))
+
+    @cached_property
+    def limits(self) -> tuple[Array, Array]:
+        extras = SHAPES[self.shape].extras.values()
+        narrowest = np.quantile(np.diff(self.x), 0.05) / 2
+        lower = [-np.inf if self.either_sign else 0, -1 - MARGIN, narrowest, *(extra.low for extra in extras)]
+        return np.array(lower), np.array([np.inf, 1 + MARGIN, WIDEST, *(extra.high for extra in extras)])
+
+    def curve(self, count: int) -> FormulaCurve:
+        return _curve(self.shape, count, self.baseline)
+
+    def rows(self, heights: Array, centres: Array, widths: Array) -> Array:
+        extras = [np.full(len(centres), extra.start) for extra in SHAPES[self.shape].extras.values()]
+        return np.clip(np.column_stack([heights, centres, widths, *extras]), *self.limits)
+
+    def profiles(self, peaks: Array) -> Array:
+        """Each peak at a height of 1."""
+        if not len(peaks):
+            return np.empty((0, len(self.x)))
+        return _curve(self.shape, 1, None).values(self.points.x, np.column_stack([np.ones(len(peaks)), peaks[:, 1:]]))
+
+    def fitted(self, base: Array, *layouts: Array, steps: int = 40) -> list[Layout]:
+        """Fit layouts that have equally many peaks. The best comes first."""
+        count, free = len(layouts[0]), np.full(len(base), np.inf)
+        lower, upper = (np.append(sign * free, np.tile(limit, count)) for sign, limit in zip((-1, 1), self.limits))
+        starts = np.array([np.append(base, peaks) for peaks in layouts])
+        solved = levenberg_marquardt(
+            Residuals.of(self.curve(count), self.points),
+            starts,
+            lower,
+            upper,
+            steps=steps,
+            tolerance=0.2 / len(self.x),
+            rounding=self.least_variance,
+            tick=self.tick,
+        )
+        shape = (count, len(self.limits[0]))
+        return [
+            Layout(
+                self,
+                solved.theta[k, : len(base)],
+                solved.theta[k, len(base) :].reshape(shape),
+                solved.cost[k],
+                solved.triangle[k],
+            )
+            for k in np.argsort(solved.cost)
+        ]
+
+    def find(self, count: int | None = None) -> Layout:
+        room = max(1, (len(self.x) - len(baseline_names(self.baseline)) - 1) // len(self.limits[0]))
+        layout = self._grown(
+            self._pruned(self._clear_peaks(count or min(room, MOST_FOUND))), count or min(room, MOST_FOUND)
+        )
+        return layout if count is None else self._exactly(layout, count)
+
+    def _clear_peaks(self, most: int) -> Layout:
+        x, y, degree = self.x, self.points.y, self.baseline
+        base = np.empty(0)
+        if degree is not None:
+            # Refitting to whatever lies below the last fit brings the baseline down from under the peaks.
+            design, floor = np.vander(x, degree + 1, increasing=True), y
+            inverse = np.linalg.pinv(design)
+            for _ in range(0 if self.either_sign else 20):
+                floor = np.minimum(floor, design @ (inverse @ floor))
+            base = inverse @ floor
+            y = y - design @ base
+        swing = max(signal.noise_swing(signal.noise_level(x, y), len(x)), 0.02 * np.ptp(y))
+        turns = np.concatenate([[0], signal.turning_points(y, swing), [len(x) - 1]])
+        found = []
+        for left, top, right in zip(turns, turns[1:], turns[2:]):
+            if y[top] > y[left] and not self.either_sign:
+                prominence = y[top] - max(y[left:top].min(), y[top : right + 1].min())
+                above = left + np.flatnonzero(y[left : right + 1] >= y[top] - prominence / 2)
+                first, last = x[max(above[0] - 1, 0)] + x[above[0]], x[above[-1]] + x[min(above[-1] + 1, len(x) - 1)]
+                found.append((prominence, y[top], x[top], (last - first) / 2))
+        strongest = np.array(sorted(found, reverse=True)[:most]).reshape(-1, 4)
+        return self.fitted(base, self.rows(*strongest[:, 1:].T))[0]
+
+    def _grown(self, layout: Layout, most: int) -> Layout:
+        seen, unseen = layout, 0
+        for _ in range(2 * most):
+            if len(layout) >= most or unseen >= PATIENCE:
+                break
+            better = [more for more in self._additions(layout) if self._justified(layout, more)]
+            better = [pruned for more in better[:2] if (pruned := self._pruned(more)).cost < layout.cost * 0.999]
+            if not better:
+                break
+            layout = min(better, key=lambda more: (not more.pure_noise and not more.visible.all(), more.cost))
+            if (~layout.visible).sum() <= (~seen.visible).sum():
+                seen, unseen = layout, 0
+            else:
+                unseen += 1
+        if layout.pure_noise:
+            return layout
+        while len(seen) > 1 and not seen.visible.all():
+            seen = self._without(seen, int(np.argmin(np.where(seen.visible, np.inf, seen.strengths))))
+        return seen
+
+    def _justified(self, fewer: Layout, more: Layout) -> bool:
+        change = (fewer.residuals - more.residuals) ** 2
+        local = change @ more.residuals**2 / nonzero(change.sum())
+        # With few points to spare the variance is itself uncertain, and Student's tails are longer.
+        spare = max(len(self.x) - len(more.theta), 1)
+        return bool(fewer.cost - more.cost > spare * math.expm1(self.threshold / spare) * max(more.variance, local))
+
+    def _pruned(self, layout: Layout) -> Layout:
+        while len(layout):
+            strengths = np.where(layout.plausible, layout.strengths, 0)
+            weakest = int(np.argmin(strengths))
+            if strengths[weakest] ** 2 > 2 * self.threshold:
+                break
+            fewer = self._without(layout, weakest)
+            if layout.plausible[weakest] and self._justified(fewer, layout):
+                break
+            layout = fewer
+        return layout
+
+    def _without(self, layout: Layout, index: int) -> Layout:
+        return self.fitted(layout.base, np.delete(layout.peaks, index, axis=0))[0]
+
+    def _exactly(self, layout: Layout, count: int) -> Layout:
+        while len(layout) < count:
+            layout = self._additions(layout)[0]
+        # A peak that was placed early may be worth less than one that had no turn.
+        for _ in range(count if len(self.x) > len(layout.theta) + len(self.limits[0]) else 0):
+            more = self._additions(layout)[0]
+            if not self._justified(layout, more):
+                break
+            exchanged = min(
+                (self._without(more, k) for k in np.argsort(more.strengths)[:3]), key=lambda each: each.cost
+            )
+            if exchanged.cost > layout.cost * 0.999:
+                break
+            layout = exchanged
+        return layout
+
+    def _additions(self, layout: Layout) -> list[Layout]:
+        """Fits with one more peak: at the two most promising places, and with the worst fitted peak split."""
+        trials = [np.vstack([layout.peaks, row]) for row in self._promising(layout)]
+        if len(layout):
+            smooth = layout.residuals[1:] * layout.residuals[:-1]
+            worst = int(np.argmax(np.sqrt(abs(layout.profiles[:, 1:])) @ smooth))
+            halves = np.array([layout.peaks[worst]] * 2)
+            halves[:, CENTRE] += np.array([-0.25, 0.25]) * halves[:, FWHM]
+            halves[:, [HEIGHT, FWHM]] *= 0.7
+            trials.append(np.vstack([np.delete(layout.peaks, worst, axis=0), halves]))
+        return self.fitted(layout.base, *trials, steps=25)
+
+    def _promising(self, layout: Layout) -> Array:
+        """Two new peaks that would explain most, given that the others can move to make room."""
+        x, residuals = self.x, layout.residuals
+        sums, found = np.append(0, np.cumsum(residuals)), []
+        for size in np.unique(np.geomspace(2, max(len(x) // 2, 2), 12).astype(int)):
+            totals = sums[size:] - sums[:-size]
+            totals = abs(totals) if self.either_sign else totals
+            for _ in range(3):
+                first = int(np.argmax(totals))
+                totals[max(first - 2 * size, 0) : first + 2 * size] = -np.inf
+                found.append(
+                    ((x[first] + x[first + size - 1]) / 2, (x[first + size - 1] - x[first]) * size / (size - 1))
+                )
+        rows = self.rows(np.ones(len(found)), *np.array(found).T)
+        _, jacobian = self.curve(len(layout)).linearise(self.points.x, layout.theta)
+        inverse = Covariance.from_triangle(layout.triangle[:-1, :-1])
+        atoms = self.points.weighted(self.profiles(rows))
+        energy = np.vecdot(atoms, atoms)
+        fresh = np.maximum(
+            energy - length(inverse.spread(atoms @ self.points.weighted(jacobian).T)) ** 2, 0.02 * energy
+        )
+        pull = atoms @ residuals if self.either_sign else np.maximum(atoms @ residuals, 0)
+        rows[:, HEIGHT] = np.where(pull == 0, 1e-6, pull / nonzero(energy))
+        order = np.argsort(-(pull**2) / nonzero(fresh))
+        apart = abs(rows[order, CENTRE] - rows[order[0], CENTRE]) > rows[order[0], FWHM]
+        return rows[[order[0], order[np.argmax(apart) or 1]]]

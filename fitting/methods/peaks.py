@@ -1,0 +1,155 @@
+"""A sum of peaks on a polynomial baseline, started from the data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fitting.arrays import Array
+from fitting.curves.formula import FormulaCurve
+from fitting.curves.polynomial import PolynomialCurve
+from fitting.data import Data
+from fitting.errors import FittingError
+from fitting.formula.tree import symbol, total
+from fitting.methods.base import Method, Options, require_distinct, setting
+from fitting.methods.constraints import constrain
+from fitting.methods.formula import variable_for
+from fitting.methods.nonlinear import best_of, given_start
+from fitting.methods.peak_finding import CENTRE, FWHM, HEIGHT, Finder, Layout
+from fitting.methods.peak_shapes import SHAPES, baseline_names, baseline_tree, peak_names, peak_tree
+from fitting.methods.solving import assemble, explained
+from fitting.result import Fit, Problem, Step
+from fitting.solvers import thinning
+
+MOST_PEAKS = 45
+SEARCH_POINTS = 3000
+DIRECTIONS = ("automatic", "peaks", "dips", "both")
+FOUND = Step(
+    "The clear peaks are read from the data. More are added, or split off, for as long as each explains more than "
+    "noise would. All peaks and the baseline are then fitted together."
+)
+
+
+@dataclass(frozen=True)
+class Peaks(Method):
+    """Parameters are height1, centre1, fwhm1, … in order of centre, then baseline0, baseline1, …"""
+
+    shape: str = setting("gaussian", "Shape", "Of every peak.", choices=tuple(SHAPES))
+    count: int | None = setting(
+        None, "Number of peaks", "Shoulders count too.", low=1, high=MOST_PEAKS, when_none="Find from the data"
+    )
+    baseline: int | None = setting(
+        0, "Baseline degree", "0 is flat and 1 slopes.", low=0, high=10, when_none="No baseline"
+    )
+    direction: str = setting("automatic", "Direction", "Whether they point up or down.", choices=DIRECTIONS)
+
+    title = "Peaks"
+    summary = "A sum of peaks on a baseline, found in the data."
+
+    def fit(self, data: Data, options: Options) -> Fit:
+        needed = (self.count or 1) * len(SHAPES[self.shape].names) + len(baseline_names(self.baseline))
+        require_distinct(data, needed, "This set of peaks", "Use fewer peaks or add points")
+        frame = _Frame.around(data, self.baseline)
+        sign, layout = self._layout(frame, options)
+        if not len(layout):
+            raise FittingError("No peak stands out from the noise. To fit one anyway, give the number of peaks.")
+        order = np.argsort(layout.peaks[:, CENTRE])
+        found = np.append(frame.peaks(layout.peaks[order], sign), frame.base(layout.base, sign))
+        problem = self._problem(frame, sign, layout, data, options)
+        curve = problem.curve
+        assert isinstance(curve, FormulaCurve)
+        start = found[[curve.names.index(name) for name in curve.free]]
+        minimum = best_of(problem, [given_start(curve, options, start)] * bool(options.start), start, options)
+        if not options.constrained:
+            minimum = minimum.reordered(self._by_centre(minimum.theta, len(layout)))
+        name = f"{len(layout)} {self.shape.capitalize()} {'dip' if sign < 0 else 'peak'}{'s' * (len(layout) > 1)}"
+        parts = {
+            f"Peak {k}": replace(curve, written=peak_tree(self.shape, k, curve.predictors[0]))
+            for k in range(1, len(layout) + 1)
+        }
+        if self.baseline is not None:
+            parts["Baseline"] = replace(
+                curve, written=baseline_tree(self.baseline, symbol(curve.predictors[0]) - frame.centre)
+            )
+        return replace(explained(assemble(name, problem, minimum), FOUND), parts=parts)
+
+    def _layout(self, frame: _Frame, options: Options) -> tuple[int, Layout]:
+        signs = {"peaks": [1], "dips": [-1], "both": [1]}.get(self.direction) or frame.likely_signs(self.baseline)
+        layouts = {}
+        for sign in signs:
+            points = replace(frame.points, y=sign * frame.points.y)
+            finder = Finder(
+                points, self.shape, self.baseline, self.direction == "both", options.ticker("Finding peaks")
+            )
+            layouts[sign] = layout = finder.find(self.count)
+            if layout.pure_noise and 0 < len(layout) <= (self.count or 1):
+                break
+
+        def criterion(sign: int) -> float:
+            return len(frame.points) * np.log(layouts[sign].variance) + finder.threshold * len(layouts[sign])
+
+        best = min(layouts, key=criterion)
+        return best, layouts[best]
+
+    def _problem(self, frame: _Frame, sign: int, layout: Layout, data: Data, options: Options) -> Problem:
+        count = len(layout)
+        names = peak_names(self.shape, count) + baseline_names(self.baseline)
+        variable = variable_for(data, names)
+        peaks = [peak_tree(self.shape, number, variable) for number in range(1, count + 1)]
+        curve = FormulaCurve(
+            total([*peaks, baseline_tree(self.baseline, symbol(variable) - frame.centre)]), (variable,), names
+        )
+        limits = frame.peaks(np.array(layout.finder.limits), sign)
+        limits[0, FWHM] /= 1000
+        natural = dict(zip(peak_names(self.shape, count), np.sort(limits, axis=0).T.tolist() * count))
+        free = {name: tuple(pair) for name, pair in natural.items() if name not in (*options.fixed, *options.ties)}
+        return constrain(curve, data, replace(options, bounds={**free, **options.bounds}))
+
+    def _by_centre(self, theta: Array, count: int) -> np.ndarray:
+        places = np.arange(count * len(SHAPES[self.shape].names)).reshape(count, -1)
+        return np.append(places[np.argsort(theta[places[:, CENTRE]])], np.arange(places.size, len(theta)))
+
+
+@dataclass(frozen=True, eq=False)
+class _Frame:
+    """The data in the finder's units, and the way back."""
+
+    points: Data
+    centre: float
+    half_width: float
+    level: float
+    height: float
+
+    @classmethod
+    def around(cls, data: Data, baseline: int | None) -> _Frame:
+        points = thinning.merge_repeats(thinning.means(data, SEARCH_POINTS))
+        centre, half_width = PolynomialCurve.over(*data.limits, ()).centre, np.ptp(data.limits) / 2
+        level, height = 0.0 if baseline is None else np.median(points.y), np.ptp(points.y) or 1.0
+        return cls(
+            replace(points, x=(points.x - centre) / half_width, y=(points.y - level) / height),
+            centre,
+            half_width,
+            level,
+            height,
+        )
+
+    def likely_signs(self, baseline: int | None) -> list[int]:
+        """Peaks leave a long tail above the trend, and dips one below. If neither is clear, both are tried."""
+        x, y = self.points.x[0], self.points.y
+        if baseline is not None:
+            y = y - np.polynomial.Polynomial.fit(x, y, baseline)(x)
+        skew = np.mean(y**3) / (np.mean(y**2) ** 1.5 or 1)
+        sign = 1 if skew >= 0 else -1
+        return [sign] if abs(skew) > 1 else [sign, -sign]
+
+    def peaks(self, rows: Array, sign: int) -> Array:
+        rows = rows.copy()
+        rows[:, HEIGHT] *= sign * self.height
+        rows[:, CENTRE] = self.centre + rows[:, CENTRE] * self.half_width
+        rows[:, FWHM] *= self.half_width
+        return rows
+
+    def base(self, coefficients: Array, sign: int) -> Array:
+        powers = np.arange(len(coefficients))
+        return sign * self.height * coefficients / self.half_width**powers + self.level * (powers == 0)

@@ -1,0 +1,226 @@
+"""From a problem to its `Fit`: runs the solver that suits it, and works out the covariance."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fitting.arrays import BLOCK_ROWS, Array, Indices
+from fitting.covariance import Covariance
+from fitting.curves.polynomial import PolynomialCurve
+from fitting.data import Data, rows_text
+from fitting.errors import FittingError
+from fitting.methods.base import GRADIENT_DESCENT, Options
+from fitting.result import Fit, Problem, Step, Working
+from fitting.solvers import thinning
+from fitting.solvers.descent import gradient_descent
+from fitting.solvers.linear import refine
+from fitting.solvers.marquardt import ONLY, Solutions, gauss_newton_step, levenberg_marquardt, polish
+from fitting.solvers.system import Residuals, System, cost_of
+
+LARGE = 4 * BLOCK_ROWS
+"""With more rows than this, solvers start on a summary of the data and need only a pass or two over all of it."""
+ALWAYS_REFINED = 20_000
+"""Up to this many entries in the design matrix, a linear fit is refined whatever its condition."""
+ILL_CONDITIONED = 1e5
+MARQUARDT_STEPS = 1000
+DESCENT_STEPS = 10_000
+
+BY_QR = Step(
+    "The model is linear in its parameters, so there is one minimum. It comes from a QR factorisation of the design "
+    "matrix A, refined with residuals of about 32 digits where rounding would otherwise show.",
+    r"A = QR,\quad R\,\theta = Q^{\mathsf T} y",
+)
+BY_MARQUARDT = Step(
+    "Levenberg-Marquardt takes steps δ with exact derivatives J. The damping λ falls after a step that does as "
+    "well as predicted, and rises after one that does not.",
+    r"\left(J^{\mathsf T} J + \lambda\,\operatorname{diag}(J^{\mathsf T} J)\right)\delta = J^{\mathsf T} r",
+)
+BY_DESCENT = Step(
+    "Gradient descent moves the standardised parameters against the gradient of the sum of squares S. A line search "
+    "sets each step's length α.",
+    r"\theta \leftarrow \theta - \alpha\,\nabla S,\quad \nabla S = -2 J^{\mathsf T} r",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Minimum:
+    theta: Array
+    triangle: Array
+    converged: bool
+    working: Working
+
+    @property
+    def cost(self) -> float:
+        return float(cost_of(self.triangle))
+
+    def reordered(self, order: Indices) -> Minimum:
+        """The same minimum, with theta's entries in another order."""
+        return replace(self, theta=self.theta[order], triangle=self.triangle[:, [*order, -1]])
+
+
+def solve_linear(name: str, problem: Problem, options: Options, guess: Array | None = None) -> Fit:
+    """For a curve that is linear in theta. `guess` is a closed-form solution, if the method has one."""
+    curve, data = problem.curve, problem.data
+    require_enough_points(problem)
+    theta = np.clip(np.zeros(curve.size), problem.lower, problem.upper)
+    if guess is None and len(data) > LARGE:
+        # Measured from a near solution, the residuals are small, and one pass loses no digits to their size.
+        few = data.take(slice(None, None, len(data) // 2048))
+        guess = theta + _newton(Residuals.of(curve, few)(theta[None], ONLY)[0], theta)
+    guess = theta if guess is None else guess
+    system = Residuals.of(curve, data)
+    triangle = system(guess[None], ONLY)[0]
+    if not np.isfinite(triangle).all():
+        raise undefined(problem, np.ones(curve.size))
+    if options.solver == GRADIENT_DESCENT:
+        return assemble(name, problem, _by_descent(problem, _affine(guess, triangle), theta, options))
+    theta = guess + _newton(triangle, guess)
+    if ((theta < problem.lower) | (theta > problem.upper)).any():
+        return assemble(name, problem, descend(problem, theta, options))
+    inverse = Covariance.from_triangle(triangle[:-1, :-1])
+    careful = len(data) * curve.size <= ALWAYS_REFINED or abs(inverse.factor).max(initial=0) > ILL_CONDITIONED
+    if not (careful and curve.size and (refined := refine(curve, data, theta, inverse))):
+        theta, triangle = _polish(problem, system, guess, triangle)
+        return assemble(name, problem, Minimum(theta, triangle, True, Working((BY_QR,))))
+    (theta, low), cost = refined
+    triangle[:-1, -1], triangle[-1, -1] = 0, math.sqrt(cost)
+    fit = assemble(name, problem, Minimum(theta, triangle, True, Working((BY_QR,))))
+    return replace(fit, exact_values=curve.parameters(theta, low)[0]) if isinstance(curve, PolynomialCurve) else fit
+
+
+def _newton(triangle: Array, theta: Array) -> Array:
+    if not np.isfinite(triangle).all():
+        return np.zeros_like(theta)
+    return gauss_newton_step(triangle, theta, np.array(-np.inf), np.array(np.inf))[0]
+
+
+def _affine(origin: Array, triangle: Array) -> System:
+    """The system of a linear problem, from its triangle at one point and without the data."""
+
+    def system(theta: Array, _: Indices) -> Array:
+        moved = triangle.copy()
+        moved[:, -1] -= triangle[:, :-1] @ (theta[0] - origin)
+        return moved[None]
+
+    return system
+
+
+def descend(problem: Problem, start: Array, options: Options, summary: Data | None = None) -> Minimum:
+    """The minimum next to `start`. Large data are first fitted through their `summary`."""
+    data, system = problem.data, Residuals.of(problem.curve, problem.data)
+    first = None
+    if len(data) > LARGE:
+        summary = summary or thinning.means(data, BLOCK_ROWS)
+        first = descend(replace(problem, data=summary), start, options)
+        start = first.theta
+    if options.solver == GRADIENT_DESCENT:
+        found = _by_descent(problem, system, start, options)
+    else:
+        found = _by_marquardt(problem, system, start, options, near=first is not None)
+    if first is None:
+        return found
+    # The summary's sum of squares lacks only the scatter within its bins, which no parameter changes.
+    history = dict(first.working.history)
+    history["Sum of squares"] = history["Sum of squares"] + (found.cost - first.cost)
+    return replace(found, working=replace(found.working, history=history))
+
+
+def _by_marquardt(problem: Problem, system: System, start: Array, options: Options, near: bool) -> Minimum:
+    solved = levenberg_marquardt(
+        system,
+        start[None],
+        problem.lower,
+        problem.upper,
+        steps=_affordable(MARQUARDT_STEPS, problem.data),
+        tolerance=max(_negligible(problem.data), 1e-9),
+        rounding=100 * problem.data.rounding,
+        damping=1e-10 if near else 1e-3,
+        tick=options.ticker("Fitting"),
+    )
+    found = _minimum(solved, BY_MARQUARDT, "Damping")
+    if not found.converged:
+        return found
+    theta, triangle = _polish(problem, system, found.theta, found.triangle)
+    return replace(found, theta=theta, triangle=triangle)
+
+
+def _by_descent(problem: Problem, system: System, start: Array, options: Options) -> Minimum:
+    curve, data = problem.curve, problem.data
+    _, jacobian = curve.linearise(data.x[:, :: len(data) // 64 + 1], start)
+    constant = np.flatnonzero((jacobian == jacobian[:, :1]).all(axis=1) & (jacobian[:, 0] != 0))
+    unbounded = np.isinf(problem.lower).all() and np.isinf(problem.upper).all()
+    solved = gradient_descent(
+        system,
+        start,
+        problem.lower,
+        problem.upper,
+        steps=DESCENT_STEPS if curve.linear else _affordable(DESCENT_STEPS, data),
+        tolerance=1e-15 if curve.linear or len(data) <= LARGE else _negligible(data) / 100,
+        rounding=1e4 * data.rounding,
+        level=int(constant[0]) if constant.size and unbounded else None,
+        tick=options.ticker("Descending the gradient"),
+    )
+    return _minimum(solved, BY_DESCENT, "Step length")
+
+
+def _minimum(solved: Solutions, step: Step, measure: str) -> Minimum:
+    history = {"Sum of squares": solved.history[:, 0], measure: solved.history[:, 1]}
+    return Minimum(solved.theta[0], solved.triangle[0], bool(solved.settled[0]), Working((step,), history=history))
+
+
+def _polish(problem: Problem, system: System, theta: Array, triangle: Array) -> tuple[Array, Array]:
+    data = problem.data
+    return polish(
+        system, theta, triangle, problem.lower, problem.upper, negligible=_negligible(data), rounding=data.rounding
+    )
+
+
+def _negligible(data: Data) -> float:
+    """A gain, as a share of the cost, whose step need not be checked. On large data that is 0.03 standard errors."""
+    return (1e-3 if len(data) > LARGE else 1e-21) / len(data)
+
+
+def _affordable(steps: int, data: Data) -> int:
+    return max(steps // 20, min(steps, steps * BLOCK_ROWS // len(data)))
+
+
+def assemble(name: str, problem: Problem, minimum: Minimum) -> Fit:
+    data = problem.data
+    if not math.isfinite(minimum.cost):
+        raise undefined(problem, minimum.theta)
+    covariance = Covariance.from_triangle(minimum.triangle[:-1, :-1])
+    dof = len(data) - covariance.rank
+    scatter = 1.0 if data.known else math.sqrt(minimum.cost / dof) if dof else math.nan
+    # Away from a minimum the curvature says nothing about the errors.
+    covariance = covariance.scaled(scatter if minimum.converged else math.nan)
+    return Fit(name, problem, minimum.theta, minimum.cost, dof, covariance, minimum.converged, working=minimum.working)
+
+
+def require_enough_points(problem: Problem) -> None:
+    data, size = problem.data, problem.curve.size
+    if len(data) < size:
+        raise FittingError(
+            f"The model has {size} parameters to fit, but the data have only {len(data)} usable "
+            f"point{'s' * (len(data) > 1)}. Add points, fix parameters, or choose a simpler model."
+        )
+
+
+def undefined(
+    problem: Problem, theta: Array, remedy: str = "Leave those rows out, or change the formula."
+) -> FittingError:
+    data = problem.data
+    rows = np.flatnonzero(~np.isfinite(problem.curve.values(data.x, theta)))
+    if not rows.size:
+        return FittingError("The formula's values are too large for a float on these data. Change the units.")
+    where = ", ".join(f"{name} = {value:g}" for name, value in zip(data.predictors, data.x[:, rows[0]]))
+    return FittingError(
+        f"The formula is undefined or infinite at {where} ({rows_text(data.row_numbers(rows))}). {remedy}"
+    )
+
+
+def explained(fit: Fit, *steps: Step) -> Fit:
+    """The fit, with the method's own steps before the solver's."""
+    return replace(fit, working=replace(fit.working, steps=(*steps, *fit.working.steps)))

@@ -1,0 +1,165 @@
+"""Levenberg-Marquardt on many problems at once, and the Gauss-Newton steps that finish one.
+
+Each step minimises |r − Jδ|² + λ|Dδ|², with D the lengths of J's columns, so the units of the parameters do not
+matter. λ follows the ratio of actual to predicted gain, by Nielsen's rule.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitting.arrays import Array, Mask, length, nonzero
+from fitting.covariance import Covariance
+from fitting.solvers.system import System, cost_of
+
+LEAST_DAMPING = 1e-22
+ONLY = np.zeros(1, np.intp)
+"""The index of the problem, where there is just one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Solutions:
+    theta: Array
+    cost: Array
+    triangle: Array
+    settled: Mask
+    """False where the steps ran out, or the start was undefined."""
+    history: Array
+    """The first problem's cost and damping at each step."""
+
+
+@np.errstate(all="ignore")
+def levenberg_marquardt(
+    system: System,
+    start: Array,
+    lower: Array,
+    upper: Array,
+    *,
+    steps: int = 200,
+    tolerance: float = 1e-10,
+    rounding: float = 0.0,
+    damping: float = 1e-3,
+    tick: Callable[[], None] | None = None,
+) -> Solutions:
+    """Descend from each row of `start` until a step would gain less than `tolerance`·cost + `rounding`."""
+    theta = np.clip(start, lower, upper)
+    everyone = np.arange(len(theta))
+    lower, upper = (np.broadcast_to(limit, theta.shape) for limit in (lower, upper))
+    bounded = bool(np.isfinite(lower).any() or np.isfinite(upper).any())
+    triangles = system(theta, everyone)
+    cost = cost_of(triangles)
+    scale = length(triangles[:, :-1, :-1], axis=1)
+    lam, growth = np.full(len(theta), damping), np.full(len(theta), 2.0)
+    history = [(cost[0], damping)]
+    live = everyone[np.isfinite(cost)]
+    for _ in range(steps):
+        enough = tolerance * cost[live] + rounding
+        going = cost_of(triangles[live, :-1]) > enough
+        live, enough = live[going], enough[going]
+        if not live.size:
+            break
+        if tick:
+            tick()
+        here, units = theta[live], nonzero(scale[live])
+        jacobian, target = triangles[live, :-1, :-1] / units[:, None, :], triangles[live, :-1, -1]
+        step = _damped_step(jacobian, target, lam[live])
+        if bounded:
+            room = (lower[live] - here) * units, (upper[live] - here) * units
+            step = _inside(step, *room, jacobian, target, lam[live])
+            trial = np.where(step <= room[0], lower[live], np.where(step >= room[1], upper[live], here + step / units))
+        else:
+            trial = here + step / units
+        change = np.matvec(jacobian, step)
+        predicted = np.vecdot(change, 2 * target - change)
+        found = system(trial, live)
+        gain = cost[live] - cost_of(found)
+        better, slight = gain > 0, (abs(predicted) <= enough)
+
+        moved = live[better]
+        theta[moved], triangles[moved] = trial[better], found[better]
+        cost[moved] = cost_of(found[better])
+        # Remembering past lengths keeps a parameter from leaping away when the curve stops depending on it.
+        scale[moved] = np.maximum(scale[moved] / 2, length(found[better, :-1, :-1], axis=1))
+
+        # A slight gain ends the descent, unless it is only the damping that keeps the gain slight.
+        ended = slight & ((growth[live] > 2) | (lam[live] <= LEAST_DAMPING))
+        eased = np.maximum(0.1, 1 - (2 * np.minimum(gain / predicted, 1) - 1) ** 3)
+        factor = np.where(slight, 1e-4, np.where(better & (predicted > 0), eased, growth[live]))
+        lam[live] = np.maximum(lam[live] * factor, LEAST_DAMPING)
+        growth[live] = np.where(better | slight, 2, 2 * growth[live])
+        if live[0] == 0:
+            history.append((cost[0], lam[0]))
+        live = live[~ended & (lam[live] < 1e30)]
+    settled = np.isfinite(cost)
+    settled[live] = cost_of(triangles[live, :-1]) <= tolerance * cost[live] + rounding
+    return Solutions(theta, cost, triangles, settled, np.array(history))
+
+
+def _damped_step(jacobian: Array, target: Array, damping: Array) -> Array:
+    count, size = target.shape
+    if damping.min() > 1e-9:
+        normal = jacobian.mT @ jacobian
+        normal.reshape(count, -1)[:, :: size + 1] += damping[:, None]
+        return np.linalg.solve(normal, jacobian.mT @ target[..., None])[..., 0]
+    stacked = np.zeros((count, 2 * size, size + 1))
+    stacked[:, :size, :size], stacked[:, :size, size] = jacobian, target
+    stacked[:, size:, :size] = np.sqrt(damping)[:, None, None] * np.eye(size)
+    reduced = np.linalg.qr(stacked, mode="r")
+    return np.linalg.solve(reduced[:, :size, :size], reduced[:, :size, size:])[..., 0]
+
+
+def _inside(step: Array, low: Array, high: Array, jacobian: Array, target: Array, damping: Array) -> Array:
+    """Pin each parameter whose step crosses a bound, and let the others make up for it."""
+    pinned = np.zeros(step.shape, bool)
+    for _ in range(3):
+        crossing = (step < low) | (step > high)
+        if not crossing.any():
+            break
+        # What already rests on a bound and pushes against it goes first: it may be what drags the others across.
+        resting = crossing & (np.clip(step, low, high) == 0) & (np.vecmat(target, jacobian) * step > 0)
+        pinned |= np.where(resting.any(axis=1, keepdims=True), resting, crossing)
+        held = np.where(pinned, np.clip(step, low, high), 0)
+        rest = _damped_step(jacobian * ~pinned[:, None, :], target - np.matvec(jacobian, held), damping)
+        step = np.where(pinned, held, rest)
+    return np.clip(step, low, high)
+
+
+def gauss_newton_step(triangle: Array, theta: Array, lower: Array, upper: Array) -> tuple[Array, float]:
+    """The undamped step within the directions that the data determine and the bounds allow, and its gain."""
+    jacobian, target = triangle[:-1, :-1], triangle[:-1, -1]
+    pull = target @ jacobian
+    jacobian = jacobian * ~(((theta <= lower) & (pull <= 0)) | ((theta >= upper) & (pull >= 0)))
+    inverse = Covariance.from_triangle(jacobian)
+    units = nonzero(inverse.lengths)
+    along = target @ ((jacobian / units) @ inverse.factor)
+    return inverse.factor @ along / units * (inverse.lengths > 0), float(along @ along)
+
+
+@np.errstate(all="ignore")
+def polish(
+    system: System, theta: Array, triangle: Array, lower: Array, upper: Array, *, negligible: float, rounding: float
+) -> tuple[Array, Array]:
+    """Take Gauss-Newton steps for as long as they shrink, and return theta and its triangle.
+
+    The sum of squares stops changing at about 8 digits of theta, but the steps go on to 10 or more.
+    A step whose gain is `negligible`, as a share of the cost, is taken without another pass over the data.
+    """
+    step, gain = gauss_newton_step(triangle, theta, lower, upper)
+    for _ in range(100):
+        cost, trial = float(cost_of(triangle)), np.clip(theta + step, lower, upper)
+        moves = (trial - theta) * length(triangle[:-1, :-1], axis=0)
+        if gain <= negligible * cost and moves @ moves <= 1e4 * negligible * cost:
+            triangle = triangle.copy()
+            triangle[:, -1] -= triangle[:, :-1] @ (trial - theta)
+            return trial, triangle
+        found = system(trial[None], ONLY)[0]
+        if not cost_of(found) <= cost * (1 + 1e-13) + 100 * (rounding + np.sqrt(rounding * cost)):
+            break
+        next_step, next_gain = gauss_newton_step(found, trial, lower, upper)
+        if next_gain >= gain:
+            break
+        theta, triangle, step, gain = trial, found, next_step, next_gain
+    return theta, triangle

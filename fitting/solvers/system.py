@@ -1,0 +1,111 @@
+"""A least-squares problem as the solvers see it.
+
+All that a step needs is the triangle R of a QR factorisation of [J | r], the weighted Jacobian beside the
+weighted residuals. A *system* maps a stack of thetas to a stack of such triangles, and never holds J whole.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitting.arrays import BLOCK_ROWS, Array, Indices, blocks, nonzero
+from fitting.curves.base import Curve, settle_limits
+from fitting.data import Data
+
+System = Callable[[Array, Indices], Array]
+"""From thetas (count, size) and the problems that they belong to, to triangles (count, size + 1, size + 1)."""
+
+SMALLEST_PIVOT = 1e-4
+"""Below this, Cholesky's triangle would keep fewer than 8 digits, and QR takes over."""
+DIRECT_QR = 4096
+"""Up to this many entries QR costs no more than Cholesky."""
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """The system of a curve and data. `y`, `weight` and each predictor may have a row for each problem."""
+
+    curve: Curve
+    x: Array
+    y: Array
+    weight: Array | None = None
+
+    @classmethod
+    def of(cls, curve: Curve, data: Data) -> Residuals:
+        return cls(curve, data.x, data.y, data.weight)
+
+    def __call__(self, theta: Array, problems: Indices) -> Array:
+        count = max(1, 2 * BLOCK_ROWS // self.y.shape[-1])
+        found = [triangle(lambda p=p: self._blocks(theta[p], problems[p])) for p in blocks(len(theta), count)]  # type: ignore[misc]
+        return found[0] if len(found) == 1 else np.concatenate(found)
+
+    def _blocks(self, theta: Array, problems: Indices) -> Iterator[Array]:
+        x = self.x[:, problems] if self.x.ndim == 3 else self.x
+        y, weight = (array if array is None or array.ndim == 1 else array[problems] for array in (self.y, self.weight))
+        assert y is not None
+        buffer = np.empty((len(theta), self.curve.size + 1, min(y.shape[-1], BLOCK_ROWS)))
+        for rows in blocks(y.shape[-1]):
+            block = buffer[..., : y[..., rows].shape[-1]]
+            if len(theta) == 1 and x.ndim == 2:
+                values = self.curve.evaluate(x[:, rows], theta[0], block[0])
+            else:
+                values = self.curve.evaluate(x[..., rows], theta, block)
+            np.subtract(y[..., rows], values, out=block[:, -1])
+            if weight is not None:
+                block *= weight[..., None, rows]
+            yield block
+
+
+@np.errstate(all="ignore")
+def triangle(read: Callable[[], Iterator[Array]]) -> Array:
+    """The triangles of a stack of matrices [J | r], which `read` yields transposed and in blocks of rows.
+
+    A problem whose residuals are not finite gets a triangle of infinite cost.
+    """
+    gram, whole = 0.0, None
+    for index, block in enumerate(read()):
+        whole = None if index else block
+        if not index and block.size <= DIRECT_QR:
+            return _by_qr([block])
+        part = block @ block.mT
+        if not np.isfinite(part).all():
+            settle_limits(block[:, :-1])
+            part = block @ block.mT
+        gram = gram + part
+    lengths = np.sqrt(np.diagonal(gram, axis1=1, axis2=2))
+    unit = gram / nonzero(lengths[:, :, None] * lengths[:, None, :])
+    doubtful = ~np.isfinite(unit).all(axis=(1, 2)) | (lengths.min(axis=1) < 1e-140)
+    unit[doubtful] = 0
+    size = unit.shape[-1]
+    # The margin keeps every matrix positive definite, since one failure would stop the whole stack.
+    unit.reshape(len(unit), -1)[:, :: size + 1] = 1 + 4e-15 * size
+    found = np.linalg.cholesky(unit, upper=True)
+    doubtful |= np.diagonal(found, axis1=1, axis2=2)[:, :-1].min(axis=1, initial=1) < SMALLEST_PIVOT
+    found *= lengths[:, None, :]
+    if doubtful.any():
+        found[doubtful] = _by_qr(block[doubtful] for block in (read() if whole is None else [whole]))
+    return found
+
+
+def _by_qr(parts: Iterator[Array] | list[Array]) -> Array:
+    found = None
+    for block in parts:
+        settle_limits(block[:, :-1])
+        count, size, rows = block.shape
+        if found is not None or rows < size:
+            block = np.concatenate([np.zeros((count, size, size)) if found is None else found.mT, block], axis=2)
+        found = np.linalg.qr(block.mT, mode="r")
+    assert found is not None
+    broken = ~np.isfinite(found).all(axis=(1, 2))
+    if broken.any():
+        found[broken] = 0
+        found[broken, -1, -1] = np.inf
+    return found
+
+
+def cost_of(triangles: Array) -> Array:
+    """The sum of squared residuals."""
+    return np.einsum("...i,...i->...", triangles[..., -1], triangles[..., -1])
