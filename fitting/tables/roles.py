@@ -18,7 +18,7 @@ _ERROR_WORD = re.compile(
     r"|standard (?:deviation|error)|fehler)(?![a-z])|[σ±]|\+/-"
 )
 _ERROR_AFFIX = re.compile(r"(?:[dsuδ]|e|delta|err|sig|sigma)[ _]?(.+)")
-_COUNTER = re.compile(r"#|n|i|(?:no|nr|num|number|id|idx|index|row|record|point|pt|sample|scan|obs|column \d+)\.?")
+_COUNTER = re.compile(r"#|i|(?:no|nr|num|number|id|idx|index|row|record|point|pt|sample|scan|obs|column \d+)\.?")
 _USUAL_X = re.compile(
     r"(?<![a-z])(?:time(?:stamp)?|zeit|date|elapsed|wave(?:length|number)?|freq(?:uency)?|energy|dose"
     r"|conc(?:entration)?|2 ?theta|angle)(?![a-z])"

@@ -11,8 +11,8 @@ _PREFIXED = (
 _WORDS = (
     "(?i:(?:milli|micro|nano|kilo|centi)?(?:seconds?|volts?|amps?|amperes?|watts?|met(?:er|re)s?|grams?)"
     "|secs|sekunden?|mins?|minutes?|hrs?|hours?|days?|years?|yr|deg ?[cfk]?|degrees?|celsius|kelvin|hertz"
-    r"|counts?|cts|cps|pp[mbt]|rpm|psi[ag]?|atm|mmhg|db[mav]?|m?au|a\.u\.?|arb\.?(?: ?units?)?|rfu|lux|sccm|percent"
-    "|ft|lbs?|lbf|mph|(?:wt|vol|at)\\.? ?%|% ?rh)"
+    r"|bits|counts?|cts|cps|pp[mbt]|rpm|psi[ag]?|atm|mmhg|db[mav]?|m?au|a\.u\.?|arb\.?(?: ?units?)?|rfu|lux|sccm|percent"
+    "|sec|oc|ft|lbs?|lbf|mph|(?:wt|vol|at)\\.? ?%|% ?rh)"
 )
 _FACTOR = rf"(?:{_WORDS}|{_PREFIXED}|[°º] ?[CFK]?|[%‰Å$€£¥℃hd])(?:\^?[-−]?[1-3]|⁻?[¹²³])?"
 _UNIT = re.compile(rf"(?:1?/)?{_FACTOR}(?:[ ·*./]{_FACTOR}){{0,4}}")
@@ -37,7 +37,10 @@ def unit_in_name(name: str) -> str | None:
         set_apart = match[0][0] == "[" or name[: match.start()].endswith(" ")
         if match.start() and (is_unit(inside) or (set_apart and match.end() == len(name) and 0 < len(inside) <= 12)):
             return inside
-    for match in re.finditer(r"(?:/|, | in )\s*", name):
-        if match.start() and is_unit(name[match.end() :]):
-            return name[match.end() :]
+    name = re.sub(r" \([^()]{13,}\)$", "", name)  # A serial number or a remark.
+    for match in re.finditer(r"(?:/|, | in )\s*", name[:200]):
+        before, unit = name[: match.start()], name[match.end() :]
+        is_rate = match[0] == "/" and unit in ("s", "sec", "min", "h") and not re.search(r"(?i)time|zeit|\bt", before)
+        if before and is_unit(unit) and not is_rate:  # "time/s" is in seconds, but "counts/s" is not.
+            return unit
     return None

@@ -1,0 +1,113 @@
+"""Which character separates the cells."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fitting.tables import limits
+from fitting.tables.ambiguity import AmbiguousTable, Reading
+from fitting.tables.finding import find_table
+from fitting.tables.grid import Grid, Kind
+from fitting.tables.options import SEPARATORS, SPACES
+from fitting.tables.splitting import split_cells
+
+ONE_COLUMN = "\t"  # A table of one column has no separator, and this one leaves its cells whole.
+_SAMPLE_CHARACTERS = 100_000
+_SAMPLE_PLACES = 5
+_COMMA_NUMBER = re.compile(r"[-+−]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?|[-+−]?\d{1,3}(?:\.\d{3})+,\d+")
+_SPACED_COMMA_NUMBERS = re.compile(r"[-+]?\d+(?:,\d+)?(?:\s+[-+]?\d+(?:,\d+)?)+")
+
+
+def choose_separator(lines: pa.Array, *, nearest: bool = False) -> str:
+    """Find the rows of the table with whichever separator shows them best, then the first that splits them cleanly."""
+    sample = _sample(lines)
+    text = "\n".join(sample.to_pylist())
+    longest = max(text.split("\n"), key=len)
+    limits.check_shape(1, max(longest.count(mark) + 1 for mark in "\t;,"))
+    numbers = np.arange(len(sample))
+    grids = {mark: split_cells(sample, numbers, mark) for mark in SEPARATORS if mark in text or mark in "\t "}
+    tables = {mark: found for mark, grid in grids.items() if (found := find_table(grid, 0, len(grid), nearest=nearest))}
+    if not tables:
+        return ONE_COLUMN
+    best = max(tables, key=lambda mark: tables[mark].score)
+    rows = np.array(tables[best].rows)
+    rows = rows[_count(grids[best], rows, Kind.NUMBER) > 0]
+
+    chosen = next((mark for mark in tables if _splits_cleanly(grids[mark], rows)), best)
+    if chosen == "\t" and _tabs_only_align(grids["\t"], grids[SPACES], rows):
+        return SPACES
+    if chosen == "," and _commas_are_decimal(grids[","], rows):
+        return ONE_COLUMN
+    if chosen == SPACES and best == ONE_COLUMN and (_count(grids[best], rows, Kind.DATE) > 0).all():
+        return ONE_COLUMN
+    return chosen
+
+
+def _sample(lines: pa.Array) -> pa.Array:
+    """Stretches of lines from top to bottom, since a preamble or a footer can be long."""
+    length = (pc.mean(pc.binary_length(lines)).as_py() or 0) + 1
+    stretch = max(4, int(_SAMPLE_CHARACTERS / length / _SAMPLE_PLACES))
+    if len(lines) <= stretch * _SAMPLE_PLACES:
+        return lines
+    starts = np.linspace(0, len(lines) - stretch, _SAMPLE_PLACES).astype(int)
+    return lines.take((starts[:, None] + np.arange(stretch)).ravel())
+
+
+def _count(grid: Grid, rows: np.ndarray, least: Kind, most: Kind = Kind.DURATION) -> np.ndarray:
+    """How many cells of each row have a kind in this range."""
+    patterns, pattern_of = grid.patterns
+    return ((patterns >= least) & (patterns <= most)).sum(axis=1)[pattern_of[rows]]
+
+
+def _splits_cleanly(grid: Grid, rows: np.ndarray) -> bool:
+    values, crammed = _count(grid, rows, Kind.NUMBER), _count(grid, rows, Kind.CRAMMED, Kind.CRAMMED)
+    split = (grid.widths[rows] > 1) & (values > crammed)
+    if grid.separator == ",":  # Split at its commas, "1,5 200,5" would seem to hold the number 5 200.
+        split &= [_SPACED_COMMA_NUMBERS.fullmatch(grid.line(row).strip()) is None for row in rows]
+    return bool(split.mean() >= 0.7 and (_count(grid, rows, Kind.DASHES) > 1).mean() >= 0.2)
+
+
+def _tabs_only_align(by_tabs: Grid, by_spaces: Grid, rows: np.ndarray) -> bool:
+    """Whether rows have as many tabs as it takes to line them up, or spaces in the place of some."""
+    uneven = np.ptp(by_tabs.widths[rows]) > 0 or _count(by_tabs, rows, Kind.CRAMMED, Kind.CRAMMED).any()
+    return bool(uneven and np.ptp(by_spaces.patterns[1][rows]) == 0)
+
+
+def _commas_are_decimal(grid: Grid, rows: np.ndarray) -> bool:
+    """Whether lines such as "1,5" are one column and not two."""
+    lines = [grid.line(row).strip() for row in rows]
+    pairs = [line.split(",") for line in lines if "," in line]
+    grouped = all(re.fullmatch(r"-?[1-9]\d{0,2}(?:(?:,\d{3})*(?:\.\d+)?)", line) for line in lines)
+    if not pairs or not (grouped or all(map(_COMMA_NUMBER.fullmatch, lines))):
+        return False
+    if any(re.match(r"0\d", pair[1]) for pair in pairs):
+        return True
+    above = grid.above(rows[0])
+    if above and _count(grid, np.array(above), Kind.NUMBER)[0] == 0:
+        name = grid.line(above[0])
+        if "," in name or re.fullmatch(r"[#%] *\S+\s+\S+\s*", name):  # Two names.
+            return False
+        if len(grid.above(rows[0], 2)) == 1 and (" " not in name.strip() or not _rises(pairs)):  # A name, not a title.
+            return True
+    if len(pairs) < len(lines):
+        return True
+    if _rises(pairs) and not (grouped and len(pairs) < 3):
+        return False
+    left, right = pairs[0][:2]
+    raise AmbiguousTable(
+        f'"{lines[0]}" can be one number or two, and nothing in the file says which. Choose a reading.',
+        (
+            Reading(f"{lines[0]} is two columns, {left} and {right}", {"separator": ","}),
+            Reading(f"{lines[0]} is one number", {"separator": ONE_COLUMN}),
+        ),
+    )
+
+
+def _rises(pairs: list[list[str]]) -> bool:
+    """Whether what stands before the commas is in strict order, as x would be."""
+    steps = np.diff([float(pair[0].replace("−", "-").replace(".", "")) for pair in pairs])
+    return bool((steps > 0).all() or (steps < 0).all())

@@ -1,0 +1,104 @@
+"""Text to a table.
+
+A long file is first read without its middle. If the table runs through the gap, and Arrow's CSV reader finds
+nothing there but plain numbers, they are spliced in. Otherwise the whole file is read in the ordinary way.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from fitting.errors import FittingError
+from fitting.tables import limits
+from fitting.tables.assembly import Assembled, assemble
+from fitting.tables.options import SPACES, Options
+from fitting.tables.separator import choose_separator
+from fitting.tables.source import tidy
+from fitting.tables.splitting import split_cells, split_lines
+
+LONG_TEXT = 1_000_000  # Characters.
+_HEAD, _TAIL = 40_000, 10_000
+
+
+def read_text(text: str, options: Options) -> Assembled:
+    if len(text) > limits.MAX_ROWS:
+        limits.check_shape((text.count("\n") or text.count("\r")) + (text[-1] not in "\r\n"), 1)
+    if len(text) > LONG_TEXT and (spliced := _read_around_the_middle(text, options)):
+        return spliced
+    lines = split_lines(tidy(text))
+    return _read_lines(lines, np.arange(1, len(lines) + 1), options)
+
+
+def _read_lines(lines: pa.Array, numbers: np.ndarray, options: Options) -> Assembled:
+    separator = options.separator
+    if separator is None:
+        start = options.first_row or (options.names_row or 0) + 1
+        # One row more, since the names help to tell one column from two.
+        chosen = (numbers >= start - 1) & (numbers <= (options.last_row or numbers[-1]))
+        separator = choose_separator(lines.filter(chosen), nearest=start > 1 and not options.last_row)
+    _check_cells(lines, separator)
+    return assemble(split_cells(lines, numbers, separator), replace(options, separator=separator))
+
+
+def _check_cells(lines: pa.Array, separator: str) -> None:
+    """Estimate the number of cells from evenly spread lines, so as to refuse before the work of splitting them all."""
+    sample = lines.take(np.arange(0, len(lines), len(lines) // 200 + 1)).to_pylist()
+    columns = int(np.median([len(line.split(None if separator == SPACES else separator)) for line in sample]))
+    if columns * len(lines) > limits.MAX_CELLS:
+        limits.check_shape(pc.sum(pc.greater(pc.binary_length(lines), 0)).as_py(), columns)
+
+
+def _read_around_the_middle(text: str, options: Options) -> Assembled | None:
+    start, stop = text.find("\n", _HEAD) + 1, text.rfind("\n", 0, -_TAIL) + 1
+    if not 0 < start < stop:
+        return None
+    head, tail = split_lines(tidy(text[:start]))[:-1], split_lines(tidy(text[stop:]))
+    middle = text[start:stop].encode()
+    count = int(np.count_nonzero(np.frombuffer(middle, np.uint8) == ord("\n")))
+    numbers = np.concatenate([np.arange(len(head)), len(head) + count + np.arange(len(tail))]) + 1
+    if any(row and len(head) < row <= len(head) + count for row in (options.first_row, options.last_row)):
+        return None
+    try:
+        ends = _read_lines(pa.concat_arrays([head, tail]), numbers, options)
+    except FittingError:  # The middle may hold the table, or what settles an ambiguity.
+        return None
+
+    seam = int(np.searchsorted(ends.row_numbers, len(head) + 1))
+    separator, decimal = ends.guesses.separator, ends.guesses.decimal
+    spans_the_gap = ends.row_numbers[max(seam - 1, 0) : seam + 1].tolist() == [len(head), len(head) + count + 1]
+    if not (spans_the_gap and separator and separator.isascii() and decimal and decimal != separator):
+        return None
+    limits.check_shape(len(ends.table) + count + 1, len(ends.positions))
+    # These notes list rows, and would have to list those of the middle too.
+    incomplete = {note.code for note in ends.notes} & {"uneven-rows", "duration"}
+    if incomplete or any(dtype.kind != "f" for dtype in ends.table.dtypes):
+        return None
+    plain = _read_plain_numbers(middle, head[-1].as_py().count(separator) + 1, ends.positions, separator, decimal)
+    if plain is None or len(plain) != count:
+        return None
+    columns = {}
+    for (name, column), inner in zip(ends.table.items(), plain.columns):
+        chunks = [chunk.to_numpy(zero_copy_only=False) for chunk in inner.chunks]
+        columns[name] = np.concatenate([column.to_numpy()[:seam], *chunks, column.to_numpy()[seam:]])
+    return replace(ends, table=pd.DataFrame(columns, copy=False))
+
+
+def _read_plain_numbers(data: bytes, width: int, positions: list[int], separator: str, decimal: str) -> pa.Table | None:
+    """The columns at these positions, if they hold only numbers, with no gap in the first, and the others nothing."""
+    types = {str(position): pa.float64() if position in positions else pa.null() for position in range(width)}
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=list(types)),
+            pyarrow.csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=types, decimal_point=decimal, null_values=["", "NA", "#N/A"]),
+        ).select([str(position) for position in positions])
+    except (pa.ArrowInvalid, KeyError):
+        return None
+    return None if table.column(0).null_count else table
