@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]
+"""Of float64. NumPy's own annotations lose that through most operations."""
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 

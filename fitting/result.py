@@ -119,7 +119,7 @@ class Fit:
     def at_bound(self) -> Mask:
         """Which parameters a bound holds in place."""
         pinned = (self.theta <= self.problem.lower) | (self.theta >= self.problem.upper)
-        return self.gradient[:, pinned].any(axis=1) & ~self.gradient[:, ~pinned].any(axis=1)
+        return np.array([row[pinned].any() and not row[~pinned].any() for row in self.gradient], bool)
 
     @property
     def fixed(self) -> tuple[str, ...]:

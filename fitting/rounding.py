@@ -16,7 +16,8 @@ def rounded(value: float, error: float) -> tuple[str, str]:
     leading = max(Decimal(value).adjusted() if value else -400, shown_error.adjusted())
     if leading - shown_error.adjusted() + 2 > MOST_DIGITS:
         return f"{value:.{MOST_DIGITS}g}", f"{error:.1e}"
-    shown_value = Decimal(value).quantize(shown_error, context=Context(prec=40)) + 0
+    shown_value = Decimal(value).quantize(shown_error, context=Context(prec=40))
+    shown_value = shown_value or abs(shown_value)
     if -4 <= leading < 6:
         return f"{shown_value:f}", f"{shown_error:f}"
     return f"{shown_value.scaleb(-leading):f}e{leading}", f"{shown_error.scaleb(-leading):f}e{leading}"

@@ -154,7 +154,7 @@ class _Parser:
                 self.fail(token, "These brackets hold a comma, but follow no function. Write decimals with a point.")
             return inside
         where = "The formula ends too soon" if token.kind == "end" else f'Something is missing before "{token.text}"'
-        self.fail(token, f"{where}. Add a number, a name or a bracket here.")
+        return self.fail(token, f"{where}. Add a number, a name or a bracket here.")
 
     def enter(self, token: Token) -> None:
         self.depth += 1

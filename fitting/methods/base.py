@@ -27,6 +27,8 @@ class Options:
     search: bool = True
     solver: str = LEAST_SQUARES
     progress: Progress | None = None
+    quick: bool = False
+    """Search less, as when many models are screened."""
 
     @property
     def constrained(self) -> bool:

@@ -2,30 +2,167 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from fitting.arrays import Array
+from fitting.arrays import BLOCK_ROWS, Array, length, nonzero
 from fitting.curves.formula import FormulaCurve
-from fitting.methods.base import Options
+from fitting.data import Data
+from fitting.errors import Note, Remedy, listed
+from fitting.methods.base import GRADIENT_DESCENT, LEAST_SQUARES, Options
 from fitting.methods.constraints import finite
-from fitting.methods.solving import Minimum, assemble, descend
-from fitting.result import Fit, Problem
+from fitting.methods.solving import LARGE, Minimum, assemble, descend, explained, undefined
+from fitting.result import Fit, Problem, Step
+from fitting.solvers import signal, thinning
+from fitting.solvers.search.canonical import canonical
+from fitting.solvers.search.guessing import is_periodic
+from fitting.solvers.search.projection import Projection
+from fitting.solvers.search.race import QUICK, SAME, THOROUGH, Candidate, Search
+
+SEARCH_POINTS = 2048
+RIVAL_DISTANCE = 4.0
+"""In standard errors: how far a second minimum must lie, to count as a different answer."""
+
+SEARCHED = Step(
+    "Starting values come from a search. Hundreds of guesses are drawn from the formula's structure and the data, "
+    "with the linear parameters solved for exactly, and the best of them race downhill."
+)
 
 
 def solve_nonlinear(name: str, problem: Problem, options: Options) -> Fit:
-    assert isinstance(problem.curve, FormulaCurve)
-    start = given_start(problem.curve, options, np.ones(problem.curve.size))
-    return assemble(name, problem, descend(problem, start, options))
+    curve, data = problem.curve, problem.data
+    assert isinstance(curve, FormulaCurve)
+    start = {p: finite(f"The start of {p}", value) for p, value in options.start.items() if p in curve.free}
+    summary = _summarise(curve, data, BLOCK_ROWS)
+    search = _search(replace(problem, data=_summarise(curve, summary, SEARCH_POINTS)), options)
+    near = _from_start(problem, search, start, options, summary) if start else None
+    if near and (not options.search or (len(data) > LARGE and near.converged and _only_noise(curve, summary, near))):
+        return assemble(name, problem, near)
+    if start and not options.search:
+        theta = np.array([start.get(p, 1.0) for p in curve.free])
+        raise undefined(problem, theta, "Change the starting values, or let the search find its own.")
+
+    far = _from_search(problem, search, start, options, summary)
+    if far and len(search.data) < len(data) and search.satisfied() and not _only_noise(curve, data, far):
+        # The few points hid something, such as a wave that is faster than their spacing.
+        closer = _search(replace(problem, data=_summarise(curve, data, LARGE)), replace(options, quick=True))
+        closer.found = closer.finish_from([closer.whole.nonlinear_part(far.theta)])
+        far = min(filter(None, [far, _from_search(problem, closer, start, options, summary)]), key=lambda m: m.cost)
+    if near and not (far and _better(far, near, data)):
+        fit = assemble(name, problem, near)
+    elif far:
+        fit = explained(assemble(name, problem, far), SEARCHED)
+        fit = replace(fit, own_notes=(_moved(near, far),)) if near else fit
+    else:
+        raise undefined(problem, _least_undefined(problem, search))
+    return replace(fit, checks=(partial(_rivals, search.whole, search.found, start),))
 
 
-def given_start(curve: FormulaCurve, options: Options, otherwise: Array) -> Array:
-    return np.array(
-        [finite(f"The start of {p}", options.start.get(p, value)) for p, value in zip(curve.free, otherwise)]
+def _summarise(curve: FormulaCurve, data: Data, size: int) -> Data:
+    """Means would smooth a fast wave away."""
+    return (thinning.sample if is_periodic(curve.tree) else thinning.means)(data, size)
+
+
+def _search(problem: Problem, options: Options) -> Search:
+    return Search(problem, QUICK if options.quick else THOROUGH, options.ticker("Searching for starting values"))
+
+
+def _only_noise(curve: FormulaCurve, data: Data, minimum: Minimum) -> bool:
+    if minimum.cost <= 1e6 * data.rounding:
+        return True
+    data = data.take(slice(LARGE)) if len(data) > LARGE else data
+    return signal.looks_like_noise(data.weighted(data.y - curve.values(data.x, minimum.theta))[data.order])
+
+
+def _better(one: Minimum, other: Minimum, data: Data) -> bool:
+    margin = min(SAME, 0.01 / len(data)) * other.cost + 1e6 * data.rounding
+    return one.cost < other.cost + (margin if one.converged and not other.converged else -margin)
+
+
+def _from_start(
+    problem: Problem, search: Search, start: dict[str, float], options: Options, summary: Data
+) -> Minimum | None:
+    """The minimum next to the user's start, or None if the formula is undefined there."""
+    whole = search.whole
+    if all(name in start for name in whole.names):
+        nonlinear = np.clip([start[name] for name in whole.names], whole.lower, whole.upper)
+    elif (nonlinear := search.best_guess({name: start[name] for name in whole.names if name in start})) is None:
+        return None
+    theta = np.array(
+        [start.get(name, value) for name, value in zip(whole.curve.free, whole.complete(nonlinear[None])[0])]
+    )
+    minimum = descend(problem, theta, options, summary)
+    if not np.isfinite(minimum.cost):
+        return None
+    if not minimum.converged and options.solver == LEAST_SQUARES and (onward := search.finish_from([nonlinear])):
+        # A curved valley that stalls the whole problem is often straight once the linear parameters are solved for.
+        minimum = min(minimum, _settle(problem, whole, onward[0], start, options, summary), key=lambda m: m.cost)
+    strayed = any(value * start.get(name, 1) < 0 for name, value in zip(whole.curve.free, minimum.theta))
+    if strayed and minimum.converged:
+        tidy = canonical(whole, whole.nonlinear_part(minimum.theta), start)
+        if (whole.nonlinear_part(tidy) != whole.nonlinear_part(minimum.theta)).any():
+            return descend(problem, tidy, options, summary).after(minimum.trail)
+    return minimum
+
+
+def _from_search(
+    problem: Problem, search: Search, start: dict[str, float], options: Options, summary: Data
+) -> Minimum | None:
+    found = search.run()
+    minima = (_settle(problem, search.whole, candidate, start, options, summary) for candidate in found)
+    return next((minimum for minimum in minima if np.isfinite(minimum.cost)), None)
+
+
+def _settle(
+    problem: Problem, whole: Projection, candidate: Candidate, start: dict[str, float], options: Options, summary: Data
+) -> Minimum:
+    theta = canonical(whole, candidate.nonlinear, start)
+    if options.solver != GRADIENT_DESCENT:
+        return descend(problem, theta, options, summary).after(candidate.trail)
+    # The search has only to find the basin. Started part of the way up its side, gradient descent does the rest.
+    effect = length(whole.data.weighted(whole.curve.linearise(whole.data.x, theta)[1]))
+    aside = np.sqrt(candidate.cost / len(theta)) / nonzero(effect)
+    return descend(problem, theta + np.minimum(aside, abs(theta) / 10), options, summary)
+
+
+def _least_undefined(problem: Problem, search: Search) -> Array:
+    """Parameters that show which rows no guess could serve."""
+    whole = search.whole
+    thetas = np.ones((64, whole.curve.size))
+    thetas[:, [whole.curve.free.index(name) for name in whole.names]] = search.guesses(64)[:64]
+    return thetas[np.argmax(np.isfinite(whole.curve.values(whole.data.x, thetas)).sum(axis=1))]
+
+
+def _moved(near: Minimum, far: Minimum) -> Note:
+    return Note(
+        "better_minimum",
+        f"The search found a better fit than the one next to your start: its sum of squares is {far.cost:.4g}, "
+        f"against {near.cost:.4g}.",
+        Remedy("Stay near my start", {"search": False}),
     )
 
 
-def best_of(problem: Problem, given: Sequence[Array], found: Array, options: Options) -> Minimum:
-    starts = given if given and not options.search else [*given, found]
-    return min((descend(problem, start, options) for start in starts), key=lambda minimum: minimum.cost)
+def _rivals(whole: Projection, found: Sequence[Candidate], start: dict[str, float], fit: Fit) -> Iterator[Note]:
+    """Another minimum that the data like about as well, and that is not this one in disguise."""
+    if not (fit.converged and fit.dof and found):
+        return
+    margin = fit.multiplier(0.95) ** 2 * (1 if fit.data.known else fit.rss / fit.dof)
+    ours = whole.nonlinear_part(fit.theta)
+    least, errors = float(whole.costs(ours[None])[0]), fit.errors_of(np.eye(len(fit.theta)))
+    close = [candidate for candidate in found if least * (1 + 10 * SAME) < candidate.cost < least + margin]
+    for candidate in close[:4]:
+        other = descend(fit.problem, canonical(whole, candidate.nonlinear, fit.params), Options())
+        apart = abs(other.theta - fit.theta) > RIVAL_DISTANCE * errors
+        if other.converged and apart.any() and fit.rss * (1 + SAME) < other.cost < fit.rss + margin:
+            values = dict(zip(whole.curve.free, other.theta.tolist()))
+            different = [f"{name} = {value:.4g}" for (name, value), far in zip(values.items(), apart) if far]
+            yield Note(
+                "rival_minimum",
+                f"A clearly different fit is about as good: {listed(different)}, with a sum of squares of "
+                f"{other.cost:.4g} against {fit.rss:.4g}. The errors shown do not cover it. More data, or a bound, would decide.",
+                Remedy("Show the other fit", {"start": values, "search": False}),
+            )
+            return

@@ -245,7 +245,7 @@ class Finder:
         local = change @ more.residuals**2 / nonzero(change.sum())
         # With few points to spare the variance is itself uncertain, and Student's tails are longer.
         spare = max(len(self.x) - len(more.theta), 1)
-        return bool(fewer.cost - more.cost > spare * math.expm1(self.threshold / spare) * max(more.variance, local))
+        return fewer.cost - more.cost > spare * math.expm1(self.threshold / spare) * max(more.variance, float(local))
 
     def _pruned(self, layout: Layout) -> Layout:
         while len(layout):

@@ -13,12 +13,11 @@ from fitting.data import Data
 from fitting.errors import FittingError
 from fitting.formula.tree import symbol, total
 from fitting.methods.base import Method, Options, require_distinct, setting
-from fitting.methods.constraints import constrain
+from fitting.methods.constraints import constrain, finite
 from fitting.methods.formula import variable_for
-from fitting.methods.nonlinear import best_of, given_start
 from fitting.methods.peak_finding import CENTRE, FWHM, HEIGHT, Finder, Layout
 from fitting.methods.peak_shapes import SHAPES, baseline_names, baseline_tree, peak_names, peak_tree
-from fitting.methods.solving import assemble, explained
+from fitting.methods.solving import assemble, descend, explained
 from fitting.result import Fit, Problem, Step
 from fitting.solvers import thinning
 
@@ -60,7 +59,11 @@ class Peaks(Method):
         curve = problem.curve
         assert isinstance(curve, FormulaCurve)
         start = found[[curve.names.index(name) for name in curve.free]]
-        minimum = best_of(problem, [given_start(curve, options, start)] * bool(options.start), start, options)
+        given = np.array(
+            [finite(f"The start of {p}", options.start.get(p, value)) for p, value in zip(curve.free, start)]
+        )
+        starts = [start] if not options.start else [given, start] if options.search else [given]
+        minimum = min((descend(problem, theta, options) for theta in starts), key=lambda minimum: minimum.cost)
         if not options.constrained:
             minimum = minimum.reordered(self._by_centre(minimum.theta, len(layout)))
         name = f"{len(layout)} {self.shape.capitalize()} {'dip' if sign < 0 else 'peak'}{'s' * (len(layout) > 1)}"

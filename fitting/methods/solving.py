@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from fitting.result import Fit, Problem, Step, Working
 from fitting.solvers import thinning
 from fitting.solvers.descent import gradient_descent
 from fitting.solvers.linear import refine
-from fitting.solvers.marquardt import ONLY, Solutions, gauss_newton_step, levenberg_marquardt, polish
+from fitting.solvers.marquardt import ONLY, Solutions, gauss_newton_step, joined, levenberg_marquardt, polish
 from fitting.solvers.system import Residuals, System, cost_of
 
 LARGE = 4 * BLOCK_ROWS
@@ -49,16 +49,27 @@ BY_DESCENT = Step(
 class Minimum:
     theta: Array
     triangle: Array
-    converged: bool
-    working: Working
+    converged: bool = True
+    solver: Step = BY_QR
+    trail: Array = field(default_factory=lambda: np.empty((0, 2)))
+    """For an iterative solver, the cost at each step, and the damping or the step's length."""
 
     @property
     def cost(self) -> float:
         return float(cost_of(self.triangle))
 
+    def after(self, trail: Array) -> Minimum:
+        """With the steps that led to its start."""
+        return replace(self, trail=joined(trail, self.trail))
+
     def reordered(self, order: Indices) -> Minimum:
         """The same minimum, with theta's entries in another order."""
         return replace(self, theta=self.theta[order], triangle=self.triangle[:, [*order, -1]])
+
+    @property
+    def working(self) -> Working:
+        names = ("Sum of squares", "Damping" if self.solver is BY_MARQUARDT else "Step length")
+        return Working((self.solver,), history=dict(zip(names, self.trail.T)) if len(self.trail) else {})
 
 
 def solve_linear(name: str, problem: Problem, options: Options, guess: Array | None = None) -> Fit:
@@ -84,10 +95,10 @@ def solve_linear(name: str, problem: Problem, options: Options, guess: Array | N
     careful = len(data) * curve.size <= ALWAYS_REFINED or abs(inverse.factor).max(initial=0) > ILL_CONDITIONED
     if not (careful and curve.size and (refined := refine(curve, data, theta, inverse))):
         theta, triangle = _polish(problem, system, guess, triangle)
-        return assemble(name, problem, Minimum(theta, triangle, True, Working((BY_QR,))))
+        return assemble(name, problem, Minimum(theta, triangle))
     (theta, low), cost = refined
     triangle[:-1, -1], triangle[-1, -1] = 0, math.sqrt(cost)
-    fit = assemble(name, problem, Minimum(theta, triangle, True, Working((BY_QR,))))
+    fit = assemble(name, problem, Minimum(theta, triangle))
     return replace(fit, exact_values=curve.parameters(theta, low)[0]) if isinstance(curve, PolynomialCurve) else fit
 
 
@@ -120,12 +131,7 @@ def descend(problem: Problem, start: Array, options: Options, summary: Data | No
         found = _by_descent(problem, system, start, options)
     else:
         found = _by_marquardt(problem, system, start, options, near=first is not None)
-    if first is None:
-        return found
-    # The summary's sum of squares lacks only the scatter within its bins, which no parameter changes.
-    history = dict(first.working.history)
-    history["Sum of squares"] = history["Sum of squares"] + (found.cost - first.cost)
-    return replace(found, working=replace(found.working, history=history))
+    return found if first is None else found.after(first.trail)
 
 
 def _by_marquardt(problem: Problem, system: System, start: Array, options: Options, near: bool) -> Minimum:
@@ -140,7 +146,7 @@ def _by_marquardt(problem: Problem, system: System, start: Array, options: Optio
         damping=1e-10 if near else 1e-3,
         tick=options.ticker("Fitting"),
     )
-    found = _minimum(solved, BY_MARQUARDT, "Damping")
+    found = _minimum(solved, BY_MARQUARDT)
     if not found.converged:
         return found
     theta, triangle = _polish(problem, system, found.theta, found.triangle)
@@ -163,12 +169,11 @@ def _by_descent(problem: Problem, system: System, start: Array, options: Options
         level=int(constant[0]) if constant.size and unbounded else None,
         tick=options.ticker("Descending the gradient"),
     )
-    return _minimum(solved, BY_DESCENT, "Step length")
+    return _minimum(solved, BY_DESCENT)
 
 
-def _minimum(solved: Solutions, step: Step, measure: str) -> Minimum:
-    history = {"Sum of squares": solved.history[:, 0], measure: solved.history[:, 1]}
-    return Minimum(solved.theta[0], solved.triangle[0], bool(solved.settled[0]), Working((step,), history=history))
+def _minimum(solved: Solutions, solver: Step) -> Minimum:
+    return Minimum(solved.theta[0], solved.triangle[0], bool(solved.settled[0]), solver, solved.trail())
 
 
 def _polish(problem: Problem, system: System, theta: Array, triangle: Array) -> tuple[Array, Array]:

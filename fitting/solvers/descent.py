@@ -61,12 +61,14 @@ def gradient_descent(
         history.append((costs[-1], rate))
         turned = downhill - _downhill(found, basis)
         turned[trial == theta] = 0
-        if (bend := moved @ turned) > 0:
+        if (bend := float(moved @ turned)) > 0:
             # Alternating the long and short estimates clears both the steep and the shallow directions.
-            short, long = bend / (turned @ turned), (moved @ moved) / bend
+            short, long = float(bend / (turned @ turned)), float(moved @ moved) / bend
             rate = short if short < 0.5 * long else long
         theta, triangle, downhill = trial, found, _downhill(found, basis)
-    return Solutions(theta[None], np.array([costs[-1]]), triangle[None], np.array([settled]), np.array(history))
+    return Solutions(
+        theta[None], np.array([costs[-1]]), triangle[None], np.array([settled]), np.array(history)[:, None]
+    )
 
 
 def _standardised(jacobian: Array, level: int | None) -> Array:

@@ -14,7 +14,8 @@ def jacobi(below: Array, diagonal: Array, above: Array, right: Array) -> tuple[A
 
     A spline's diagonal is twice the rest of its row, so each step at least halves the error.
     """
-    solution, residuals = np.zeros(len(right) + 2), []
+    solution = np.zeros(len(right) + 2)
+    residuals: list[float] = []
     size = abs(right / diagonal).max(initial=0)
     while size and len(residuals) < MOST_STEPS:
         updated = (right - below * solution[:-2] - above * solution[2:]) / diagonal

@@ -28,7 +28,11 @@ class Solutions:
     settled: Mask
     """False where the steps ran out, or the start was undefined."""
     history: Array
-    """The first problem's cost and damping at each step."""
+    """(steps, problems, 2): the cost and the damping at each step, and NaN once a problem has ended."""
+
+    def trail(self, problem: int = 0) -> Array:
+        steps = self.history[:, problem]
+        return steps[~np.isnan(steps[:, 1])]
 
 
 @np.errstate(all="ignore")
@@ -53,9 +57,10 @@ def levenberg_marquardt(
     cost = cost_of(triangles)
     scale = length(triangles[:, :-1, :-1], axis=1)
     lam, growth = np.full(len(theta), damping), np.full(len(theta), 2.0)
-    history = [(cost[0], damping)]
+    history = np.full((steps + 1, len(theta), 2), np.nan)
+    history[0, :, 0], history[0, :, 1] = cost, damping
     live = everyone[np.isfinite(cost)]
-    for _ in range(steps):
+    for index in range(1, steps + 1):
         enough = tolerance * cost[live] + rounding
         going = cost_of(triangles[live, :-1]) > enough
         live, enough = live[going], enough[going]
@@ -90,12 +95,18 @@ def levenberg_marquardt(
         factor = np.where(slight, 1e-4, np.where(better & (predicted > 0), eased, growth[live]))
         lam[live] = np.maximum(lam[live] * factor, LEAST_DAMPING)
         growth[live] = np.where(better | slight, 2, 2 * growth[live])
-        if live[0] == 0:
-            history.append((cost[0], lam[0]))
+        history[index, live, 0], history[index, live, 1] = cost[live], lam[live]
         live = live[~ended & (lam[live] < 1e30)]
     settled = np.isfinite(cost)
     settled[live] = cost_of(triangles[live, :-1]) <= tolerance * cost[live] + rounding
-    return Solutions(theta, cost, triangles, settled, np.array(history))
+    return Solutions(theta, cost, triangles, settled, history)
+
+
+def joined(before: Array, after: Array) -> Array:
+    """Two stretches of one descent. The first may have run on fewer points, whose cost lacks a constant."""
+    if not len(before):
+        return after
+    return np.vstack([before[:-1] + np.array([after[0, 0] - before[-1, 0], 0]), after])
 
 
 def _damped_step(jacobian: Array, target: Array, damping: Array) -> Array:
@@ -107,7 +118,7 @@ def _damped_step(jacobian: Array, target: Array, damping: Array) -> Array:
     stacked = np.zeros((count, 2 * size, size + 1))
     stacked[:, :size, :size], stacked[:, :size, size] = jacobian, target
     stacked[:, size:, :size] = np.sqrt(damping)[:, None, None] * np.eye(size)
-    reduced = np.linalg.qr(stacked, mode="r")
+    reduced = np.asarray(np.linalg.qr(stacked, mode="r"))
     return np.linalg.solve(reduced[:, :size, :size], reduced[:, :size, size:])[..., 0]
 
 

@@ -68,3 +68,14 @@ def serial_correlation(residuals: Array) -> float:
     """The correlation of neighbours, which is near 0 for pure noise and near 1 for a smooth misfit."""
     energy = residuals @ residuals
     return float(residuals[1:] @ residuals[:-1] / energy) if energy > 0 else 0.0
+
+
+def looks_like_noise(residuals: Array) -> bool:
+    """Whether neighbours are unrelated, and no run of any length stands out."""
+    count = len(residuals)
+    if abs(serial_correlation(residuals)) > 2.5 / math.sqrt(count):
+        return False
+    sums = np.append(0, np.cumsum(residuals))
+    limit = (math.sqrt(2 * math.log(count)) + 1.2) * math.sqrt(residuals @ residuals / count)
+    runs = (3**power for power in range(int(math.log(count, 3)) + 1))
+    return all(abs(sums[run:] - sums[:-run]).max() <= limit * math.sqrt(run) for run in runs)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -65,7 +66,7 @@ def triangle(read: Callable[[], Iterator[Array]]) -> Array:
 
     A problem whose residuals are not finite gets a triangle of infinite cost.
     """
-    gram, whole = 0.0, None
+    gram, whole = np.zeros(()), None
     for index, block in enumerate(read()):
         whole = None if index else block
         if not index and block.size <= DIRECT_QR:
@@ -80,9 +81,12 @@ def triangle(read: Callable[[], Iterator[Array]]) -> Array:
     doubtful = ~np.isfinite(unit).all(axis=(1, 2)) | (lengths.min(axis=1) < 1e-140)
     unit[doubtful] = 0
     size = unit.shape[-1]
-    # The margin keeps every matrix positive definite, since one failure would stop the whole stack.
+    # The margin keeps singular matrices positive definite, since one failure sends the whole stack to QR.
     unit.reshape(len(unit), -1)[:, :: size + 1] = 1 + 4e-15 * size
-    found = np.linalg.cholesky(unit, upper=True)
+    try:
+        found = np.linalg.cholesky(unit, upper=True)
+    except np.linalg.LinAlgError:
+        found = np.zeros_like(unit)
     doubtful |= np.diagonal(found, axis1=1, axis2=2)[:, :-1].min(axis=1, initial=1) < SMALLEST_PIVOT
     found *= lengths[:, None, :]
     if doubtful.any():
@@ -91,14 +95,13 @@ def triangle(read: Callable[[], Iterator[Array]]) -> Array:
 
 
 def _by_qr(parts: Iterator[Array] | list[Array]) -> Array:
-    found = None
+    found: Any = None
     for block in parts:
         settle_limits(block[:, :-1])
         count, size, rows = block.shape
         if found is not None or rows < size:
             block = np.concatenate([np.zeros((count, size, size)) if found is None else found.mT, block], axis=2)
         found = np.linalg.qr(block.mT, mode="r")
-    assert found is not None
     broken = ~np.isfinite(found).all(axis=(1, 2))
     if broken.any():
         found[broken] = 0

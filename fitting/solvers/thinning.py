@@ -21,7 +21,8 @@ def sample(data: Data, size: int) -> Data:
         return ordered(data)
     edges = np.linspace(0, len(data), size + 1).astype(np.intp)
     rows = np.random.default_rng(0).integers(edges[:-1], edges[1:])
-    return ordered(data.take(rows))
+    chosen = ordered(data.take(rows))
+    return replace(chosen, weight=chosen.weighted(np.full(size, np.sqrt(len(data) / size))))
 
 
 def means(data: Data, size: int) -> Data:

@@ -1,0 +1,40 @@
+"""Timing a job beside its peers, and printing the results as a Markdown table."""
+
+from __future__ import annotations
+
+import statistics
+import time
+import tracemalloc
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+
+def race(*jobs: Callable[[], Any], rounds: int = 5) -> list[tuple[float, Any]]:
+    """Each job's median seconds, and its result. The jobs take turns, so that a busy moment slows them alike."""
+    results = [job() for job in jobs]
+    seconds: list[list[float]] = [[] for _ in jobs]
+    for _ in range(rounds):
+        for job, times in zip(jobs, seconds):
+            began = time.perf_counter()
+            job()
+            times.append(time.perf_counter() - began)
+    return list(zip(map(statistics.median, seconds), results))
+
+
+def peak_bytes(job: Callable[[], Any]) -> int:
+    tracemalloc.start()
+    job()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{1000 * seconds:,.{int(seconds < 0.01)}f} ms"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for row in (header, ["---"] * len(header)):
+        print("|", " | ".join(row), "|")
+    for cells in rows:
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
