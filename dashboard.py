@@ -1,0 +1,21 @@
+"""Fitboard's entry point: `streamlit run dashboard.py`."""
+
+import streamlit as st
+
+from fitting_ui import chart, frame
+
+
+def main() -> None:
+    frame.set_up()
+    pages = [
+        st.Page("pages/fit.py", title="Fit", icon=":material/show_chart:", default=True),
+        st.Page("pages/data.py", title="Data", icon=":material/table:"),
+    ]
+    st.navigation(pages, position="top").run()
+
+
+if __name__ == "__main__":  # Streamlit's AppTest runs this file as a script.
+    main()
+else:
+    # Started through st.App, even the first visit to a page's own address goes through main.
+    app = st.App(main, routes=[chart.plotly_route()], on_script_error=frame.apologise)

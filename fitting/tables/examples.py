@@ -1,0 +1,128 @@
+"""Generated data sets, each with a method that suits it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fitting.tables.synthetic import Recipe
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    story: str
+    made_by: Recipe | Callable[[], pd.DataFrame]
+    """The last column is y, and the others are its predictors."""
+    method: str
+    """The name of a method's class."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    log_x: bool = False
+
+    @property
+    def recipe(self) -> Recipe | None:
+        return self.made_by if isinstance(self.made_by, Recipe) else None
+
+    def table(self) -> pd.DataFrame:
+        return self.made_by.table() if isinstance(self.made_by, Recipe) else self.made_by()
+
+
+def _gaussians(*peaks: tuple[float, float, float], baseline: float) -> tuple[str, tuple[tuple[str, float], ...]]:
+    """A formula and its values, under the names that the method Peaks reports."""
+    terms, values = [], []
+    for k, peak in enumerate(peaks, 1):
+        terms.append(f"height{k}*exp(-4*ln(2)*((x - centre{k})/fwhm{k})^2)")
+        values += list(zip((f"height{k}", f"centre{k}", f"fwhm{k}"), peak))
+    return " + ".join([*terms, "baseline0"]), (*values, ("baseline0", baseline))
+
+
+def _reactor_runs() -> pd.DataFrame:
+    import pandas as pd
+
+    random = np.random.RandomState(4)
+    temperature, pressure, catalyst = random.uniform([60, 1, 0.5], [120, 5, 3], (60, 3)).round(1).T
+    made = 12 + 0.35 * temperature + 2.5 * pressure + 6 * catalyst + 1.5 * random.randn(60)
+    return pd.DataFrame(
+        {"Temperature (°C)": temperature, "Pressure (bar)": pressure, "Catalyst (g)": catalyst, "Yield (%)": made}
+    )
+
+
+_RING_DOWN = "A*exp(-x/tau)*cos(2*pi*f*x) + c"
+_LOGISTIC = "bottom + (top - bottom)/(1 + (x/IC50)^n)"
+
+EXAMPLES = (
+    Example(
+        "Damped oscillation",
+        "A ringing circuit, fitted by a typed formula with no starting values.",
+        Recipe(
+            _RING_DOWN,
+            (("A", 4.0), ("tau", 3.0), ("f", 0.6), ("c", 0.5)),
+            count=160,
+            noise_size=0.15,
+            seed=1,
+            x_name="Time (s)",
+            y_name="Voltage (V)",
+        ),
+        "Formula",
+        {"text": _RING_DOWN},
+    ),
+    Example(
+        "Noisy line",
+        "y = 5x + 10, with noise of standard deviation 5.",
+        Recipe(
+            "slope*x + intercept", (("slope", 5.0), ("intercept", 10.0)), -10.0, 10.0, 101, noise_size=5.0, seed=1234
+        ),
+        "Line",
+    ),
+    Example(
+        "Many peaks",
+        "A line fails and a polynomial of degree 10 swings, but Gaussians and the extrema spline follow the peaks.",
+        Recipe(
+            *_gaussians(
+                (3.0, 2.0, 0.7), (5.0, 3.6, 0.8), (2.5, 5.1, 0.7), (4.0, 6.5, 0.7), (4.5, 8.0, 0.8), baseline=0.5
+            ),
+            low=0.5,
+            high=9.5,
+            count=200,
+            noise_size=0.06,
+        ),
+        "Peaks",
+    ),
+    Example(
+        "Runge's function",
+        "A polynomial of degree 10 goes through all 11 points of 1/(1 + 25x²), and swings between them.",
+        Recipe("1/(1 + a*x^2)", (("a", 25.0),), -1.0, 1.0, 11, noise_size=0.0),
+        "Polynomial",
+        {"degree": 10},
+    ),
+    Example(
+        "Dose and response",
+        "A four-parameter logistic curve, on a logarithmic axis.",
+        Recipe(
+            _LOGISTIC,
+            (("bottom", 5.0), ("top", 100.0), ("IC50", 30.0), ("n", 1.2)),
+            low=0.1,
+            high=10_000.0,
+            count=32,
+            spacing="logarithmic",
+            noise_size=3.0,
+            x_name="Dose (nM)",
+            y_name="Activity (%)",
+        ),
+        "Formula",
+        {"text": _LOGISTIC},
+        log_x=True,
+    ),
+    Example(
+        "Three predictors",
+        "Yield = 12 + 0.35 temperature + 2.5 pressure + 6 catalyst, with noise.",
+        _reactor_runs,
+        "MultipleLinear",
+    ),
+)

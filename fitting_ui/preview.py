@@ -1,0 +1,59 @@
+"""The table in use: shown, edited and downloaded."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+import pandas as pd
+import streamlit as st
+
+from fitting.tables.writer import to_csv
+from fitting_ui import chart, computed, state
+from fitting_ui.text import as_text
+from fitting_ui.widgets import editor
+
+MOST_ROWS, MOST_CELLS = 2000, 100_000
+"""How much of a table goes to the browser at a time."""
+
+
+def show() -> None:
+    analysis, table = state.analysis(), state.table()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        size = f"{len(table):,} rows, {table.shape[1]:,} column{'s' * (table.shape[1] != 1)}"
+        st.markdown(f"**{as_text(analysis.source.name)}**  \n:small[{size}]", width="stretch")
+        st.download_button(
+            "CSV", lambda: to_csv(table), "data.csv", "text/csv", on_click="ignore", icon=":material/download:"
+        )
+        if st.button("Fit these data", type="primary", icon=":material/show_chart:"):
+            st.switch_page("pages/fit.py")
+    with st.container():
+        if figure := computed.figure(analysis, table):
+            chart.show(figure, key="preview-chart", height=230, description="The data")
+    _editor(table)
+    with st.container(key="notes", gap="xsmall"):
+        for note in table.attrs.get("notes", ()):
+            st.info(as_text(note))
+
+
+def _editor(table: pd.DataFrame) -> None:
+    count = min(MOST_ROWS, MOST_CELLS // max(table.shape[1], 1))
+    grid, first = st.container(), 0
+    if len(table) > count:
+        label = f"Show {count:,} rows, starting from row"
+        first = st.number_input(label, 1, len(table), step=count, key="first-row", width=260) - 1
+
+    def store(edited: pd.DataFrame) -> Hashable:
+        whole = pd.concat([table.iloc[:first], edited, table.iloc[first + count :]], ignore_index=True)
+        whole.attrs = table.attrs
+        state.load_edited(whole)
+        return state.analysis().source.digest, first
+
+    cells = table.iloc[first : first + count]
+    cells = cells.set_axis(pd.RangeIndex(first + 1, first + 1 + len(cells)))
+    cells.attrs = {}  # Arrow would try to send them along.
+    # Streamlit's own format rounds to four decimals, which shows 1e-9 as 0.
+    formats = {name: st.column_config.NumberColumn(format="%.10g") for name in cells.select_dtypes("number")}
+    with grid:
+        version = state.analysis().source.digest, first
+        options = {"num_rows": "dynamic", "height": 290, "row_height": 28, "hide_index": False}
+        editor("data-table", cells, version, store, column_config=formats, **options)
