@@ -85,10 +85,10 @@ EXAMPLES = (
         "A line fails and a polynomial of degree 10 swings, but Gaussians and the extrema spline follow the peaks.",
         Recipe(
             *_gaussians(
-                (3.0, 2.0, 0.7), (5.0, 3.6, 0.8), (2.5, 5.1, 0.7), (4.0, 6.5, 0.7), (4.5, 8.0, 0.8), baseline=0.5
+                (3.0, 1.0, 1.0), (5.0, 3.1, 1.1), (2.5, 5.0, 1.0), (4.0, 7.0, 1.1), (4.5, 9.1, 1.0), baseline=0.5
             ),
-            low=0.5,
-            high=9.5,
+            low=0.1,
+            high=10.0,
             count=200,
             noise_size=0.06,
         ),

@@ -1,0 +1,141 @@
+"""One server and one browser for the whole session."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+DASHBOARD = Path(__file__).parents[2] / "dashboard.py"
+BASE_PATH = "lab/fitboard"
+PATIENCE_SECONDS = 60
+
+
+@pytest.fixture(scope="session")
+def browser():
+    names = [os.environ.get("FITBOARD_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, filter(None, names))), None)
+    if not path:
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up("Chromium is not on PATH. Install it, or set FITBOARD_CHROMIUM to its path.")
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    expect.set_options(timeout=PATIENCE_SECONDS * 500)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--no-sandbox"] * is_root)
+
+
+@pytest.fixture(scope="session")
+def address(browser, tmp_path_factory):
+    """The app under a base path, started from another folder."""
+    with socket.socket() as probe:
+        probe.bind(("localhost", 0))
+        port = probe.getsockname()[1]
+    options = [f"--server.port={port}", f"--server.baseUrlPath={BASE_PATH}", "--server.headless=true"]
+    command = [sys.executable, "-m", "streamlit", "run", str(DASHBOARD), *options]
+    with subprocess.Popen(command, cwd=tmp_path_factory.mktemp("server")) as server:
+        try:
+            root = f"http://localhost:{port}/{BASE_PATH}/"
+            wait_for(server, root)
+            yield root
+        finally:
+            server.kill()
+
+
+def wait_for(server, root):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while server.poll() is None and time.monotonic() < deadline:
+        try:
+            return direct.open(f"{root}_stcore/health", timeout=5).close()
+        except OSError:
+            time.sleep(0.1)
+    return pytest.fail("The server did not start.")
+
+
+@pytest.fixture
+def app(browser, address):
+    """A new visitor. Every test also holds that the page asks no other host for anything, and throws no error."""
+    context = browser.new_context(viewport={"width": 1366, "height": 768})
+    visitor = Visitor(context.new_page(), address)
+    yield visitor
+    context.close()
+    host = address.split("/")[2]
+    assert {url.split("/")[2] for url in visitor.requests if url.startswith(("http", "ws"))} == {host}
+    assert not visitor.errors
+
+
+class Visitor:
+    def __init__(self, page, address):
+        self.page, self.address, self.requests, self.errors = page, address, [], []
+        page.on("request", lambda request: self.requests.append(request.url))
+        page.on("websocket", lambda connection: self.requests.append(connection.url))
+        page.on("pageerror", lambda error: self.errors.append(error))
+
+    def open(self, path=""):
+        self.page.goto(self.address + path)
+        self.page.wait_for_selector(".chart .point")
+        self.settle()
+
+    def settle(self):
+        """Wait until no run has been going on for a moment."""
+        self.page.evaluate("window.busyAt = performance.now()")
+        self.page.wait_for_function(
+            """() => {
+                if (!document.querySelector("[data-test-script-state=notRunning]")) window.busyAt = performance.now();
+                return performance.now() - window.busyAt > 300;
+            }"""
+        )
+
+    def click(self, text):
+        self.page.get_by_text(text, exact=True).click()
+        self.settle()
+
+    def upload(self, name, text):
+        self.open("data")
+        file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+        self.page.locator("input[type=file]").set_input_files(file)
+        expect(self.page.locator("strong", has_text="generated example")).to_have_count(0)
+        self.settle()
+
+    def go_to_fit(self):
+        self.click("Fit these data")
+        self.page.wait_for_selector(".st-key-main-chart .point")
+        self.settle()
+
+    def choose(self, key, option):
+        self.page.locator(f".st-key-{key} input").click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.keyboard.press("Escape")
+        self.settle()
+
+    def enter(self, label, text):
+        field = self.page.get_by_label(label, exact=True)
+        field.fill(text)
+        field.blur()
+        self.settle()
+
+    def edit_cell(self, x, y, text):
+        """Type into an editable table, at a place given as shares of its width and height."""
+        grid = self.page.get_by_test_id("stDataFrame")
+        box = grid.bounding_box()
+        grid.dblclick(position={"x": x * box["width"], "y": y * box["height"]}, delay=50)
+        field = self.page.locator("#portal textarea, #portal input")
+        field.fill(text)
+        field.press("Enter")
+        self.settle()
+
+    def numbers(self):
+        """The cells of the tables of numbers, by the first word of each row."""
+        rows = self.page.locator(".numbers tr:has(td)").evaluate_all(
+            "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+        )
+        return {name.split()[0]: cells for name, *cells in rows}
+
+    def chart(self, expression):
+        return self.page.locator(".st-key-main-chart .chart").evaluate(f"plot => {expression}")

@@ -1,0 +1,64 @@
+import pytest
+from playwright.sync_api import expect
+
+
+def test_the_figure_and_parameters_are_in_view_and_follow_the_theme(app):
+    app.open()
+    for selector in (".chart", ".numbers", ".st-key-quality", ".katex"):
+        expect(app.page.locator(selector)).to_be_in_viewport(ratio=0.99)
+    title = app.page.locator(".xtitle")
+    for scheme in ("light", "dark"):
+        app.page.emulate_media(color_scheme=scheme)
+        app.settle()
+        expect(title).to_have_css("fill", app.page.locator(".numbers").evaluate("e => getComputedStyle(e).color"))
+
+
+def test_the_zoom_survives_refits_and_errors_and_plotly_loads_once(app):
+    app.open()
+    box = app.page.locator(".nsewdrag").first.bounding_box()
+    app.page.mouse.move(box["x"] + 100, box["y"] + 50)
+    app.page.mouse.down()
+    app.page.mouse.move(box["x"] + 300, box["y"] + 200, steps=4)
+    app.page.mouse.up()
+    app.settle()
+    zoom = app.chart("plot._fullLayout.xaxis.range")
+    assert 0 < zoom[0] < zoom[1] < 10
+    for formula, traces in (("a*(x", 1), ("a*x", 3)):
+        app.enter("Formula", formula)
+        assert app.chart("[plot.data.length, plot._fullLayout.xaxis.range]") == [traces, zoom]
+    app.page.get_by_role("link", name="Use other data").click()
+    app.page.wait_for_selector(".st-key-preview-chart .point")
+    assert sum("plotly-" in url for url in app.requests) == 1
+
+
+def test_names_stay_text(app):
+    x, y = "<a href='/p'>t</a> $z$ &lt;", "![i](/i.png) **V** :smile: www.example.org -> \\def{"
+    app.upload("[a](b) *c*.csv", f"{x},{y}\n1,2\n2,NA\n3,6.1\n4,7.9\n")
+    app.go_to_fit()
+    expect(app.page.locator(".xtitle")).to_have_text(x)
+    expect(app.page.locator("strong", has_text="[a](b) *c*.csv")).to_be_visible()
+    expect(app.page.locator(".katex-error")).to_have_count(0)
+    app.choose("x", y)
+    app.choose("method", "Polynomial")
+    app.enter("Degree", "9")
+    message = app.page.get_by_test_id("stAlert")
+    assert y in message.inner_text().replace("\u2060", "")
+    expect(message.locator("a, img, strong")).to_have_count(0)
+
+
+def test_an_edited_cell_and_a_fixed_parameter_change_the_fit(app):
+    app.upload("run.csv", "x,y\n1,50\n2,5\n3,7\n4,9\n")
+    app.edit_cell(0.8, 0.15, "3")
+    expect(app.page.get_by_text("run.csv, edited")).to_be_visible()
+    with app.page.expect_download() as download:
+        app.page.get_by_test_id("stDownloadButton").get_by_role("button").click()
+    assert download.value.path().read_text("utf-8-sig").split()[1] == "1.0,3.0"
+    app.go_to_fit()
+    assert float(app.numbers()["slope"][0]) == pytest.approx(2)
+
+    app.click("Starting values, bounds and fixed parameters")
+    app.edit_cell(0.9, 0.5, "0e0")
+    assert app.numbers()["intercept"] == ["0", "fixed"]
+    assert float(app.numbers()["slope"][0]) == pytest.approx(70 / 30, abs=1e-3)
+    app.click("Clear the table")
+    assert float(app.numbers()["slope"][0]) == pytest.approx(2)

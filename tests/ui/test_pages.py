@@ -1,0 +1,152 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from fitting.model_choice import KINDS
+from fitting.result import Fit
+from fitting.tables.examples import EXAMPLES
+
+DASHBOARD = Path(__file__).parents[2] / "dashboard.py"
+LINE = b"t,V\n0,1.1\n1,2.9\n2,5.2\n3,6.8\n4,9.1\n"
+
+
+def new_visitor():
+    return AppTest.from_file(str(DASHBOARD), default_timeout=60).run()
+
+
+@pytest.fixture
+def app():
+    app = new_visitor()
+    yield app
+    assert not app.exception
+
+
+def upload(app, content, name="run.csv"):
+    app.switch_page("pages/data.py").run()
+    app.file_uploader[0].upload(name, content).run()
+
+
+def to_fit(app):
+    app.switch_page("pages/fit.py").run()
+
+
+def open_way(app, way):
+    app.session_state["way"] = way
+    app.switch_page("pages/data.py").run()
+
+
+def click(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+
+
+def rows(app):
+    """The cells of the tables of numbers, by the first word of each row."""
+    found = [re.findall(r"<td>([^<]*)", row) for block in app.html for row in block.value.split("<tr>")]
+    return {cells[0].strip(): cells[1:] for cells in found if cells}
+
+
+def messages(elements):
+    return " ".join(element.value for element in elements).replace("\\", "")
+
+
+def test_it_opens_on_a_fitted_example(app):
+    for name, value in EXAMPLES[0].recipe.values:
+        assert float(rows(app)[name][0]) == pytest.approx(value, rel=0.1)
+    assert [metric.label for metric in app.metric] == ["R²", "RMSE", "AICc"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_method_runs_from_its_defaults_with_every_section_open(app, kind):
+    for section in ("constraints", "calculus", "working"):
+        app.session_state[section] = True
+    app.selectbox(key="method").set_value(kind).run()
+    assert not app.error
+    assert {"Value", "Derivative", "Integral"} <= rows(app).keys()
+
+
+def test_closed_sections_compute_nothing(app, monkeypatch):
+    monkeypatch.setattr(Fit, "integral", lambda *_: 1 / 0)
+    assert not app.run().exception
+
+
+def test_an_upload_is_fitted_and_survives_changes_of_page_and_method(app):
+    upload(app, LINE)
+    to_fit(app)
+    slope = np.polyfit(range(5), [1.1, 2.9, 5.2, 6.8, 9.1], 1)[0]
+    assert float(rows(app)["slope"][0]) == pytest.approx(slope, abs=1e-3)
+    app.selectbox(key="method").set_value("Formula").run()
+    app.text_input(key="Formula.text").set_value("k*t + b").run()
+    app.selectbox(key="method").set_value("Line").run()
+    app.switch_page("pages/data.py").run()
+    to_fit(app)
+    app.selectbox(key="method").set_value("Formula").run()
+    assert float(rows(app)["k"][0]) == pytest.approx(slope, abs=1e-3)
+
+
+def test_visitors_with_files_of_one_name_each_see_their_own(app):
+    other = new_visitor()
+    for visitor, content, slope in ((app, b"x,y\n0,0\n1,2\n2,4\n", 2), (other, b"x,y\n0,0\n1,3\n2,6\n", 3)):
+        upload(visitor, content)
+        to_fit(visitor)
+        assert float(rows(visitor)["slope"][0]) == pytest.approx(slope)
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [("a*exq(x)", "Did you mean"), ("a*ln(-1 - x)", "undefined"), ("", "empty"), ("2*x", "no parameters")],
+)
+def test_a_bad_formula_gets_a_sentence_and_stays(app, formula, words):
+    app.text_input(key="Formula.text").set_value(formula).run()
+    assert words in messages(app.error)
+    assert app.text_input(key="Formula.text").value == formula
+
+
+def test_one_distinct_x_gets_a_sentence(app):
+    upload(app, b"x,y\n1,2\n1,3\n1,4\n")
+    to_fit(app)
+    assert "different values" in messages(app.error)
+
+
+def test_a_file_without_a_table_leaves_the_data_in_place(app):
+    upload(app, b"\n\n")
+    assert app.error
+    to_fit(app)
+    assert "tau" in rows(app)
+
+
+def test_a_remedy_is_one_click(app):
+    open_way(app, "Examples")
+    app.session_state["way"] = "Examples"
+    click(app, "Runge's function")
+    to_fit(app)
+    assert "Runge" in messages(app.warning)
+    next(button for button in app.button if "validation" in button.label).click().run()
+    assert app.number_input(key="Polynomial.degree").value is None
+    assert "c10" not in rows(app)
+
+
+def test_synthetic_data_follow_their_controls_and_show_their_truth(app):
+    open_way(app, "Synthetic")
+    click(app, "Generate")
+    open_way(app, "Synthetic")
+    app.number_input(key="true.tau").set_value(0.75).run()
+    to_fit(app)
+    app.toggle(key="show_truth").set_value(True).run()
+    value, _, truth = rows(app)["tau"]
+    assert (float(value), truth) == (pytest.approx(0.75, rel=0.1), "0.75")
+
+
+def test_pasted_cells_take_effect(app):
+    open_way(app, "Paste")
+    app.text_area(key="pasted").set_value("a\tb\n1\t5\n2\t9\n3\t13").run()
+    to_fit(app)
+    assert float(rows(app)["slope"][0]) == pytest.approx(4)
+
+
+def test_a_long_table_goes_to_the_browser_in_part(app):
+    upload(app, b"x,y\n" + b"".join(b"%d,%d\n" % (k, k * k) for k in range(10_000)))
+    app.number_input(key="first-row").set_value(5001).run()
+    assert app.dataframe[0].value["x"].tolist() == list(range(5000, 7000))
