@@ -52,7 +52,10 @@ def assemble(grid: Grid, options: Options) -> Assembled:
     headings = HeaderReader(grid, int(rows[0]), used, layout.typical)
     names_row = grid.index(options.names_row) if options.names_row else None
     if options.names_row is None:
-        names_row = headings.find()
+        # A first row that was moved down into the data keeps the names at the top.
+        breaks = np.flatnonzero(grid.filled[: rows[0]] & ~layout.regular[: rows[0]])
+        top = int(breaks.max(initial=-1)) + 1 if options.first_row else int(rows[0])
+        names_row = headings.find(top)
     header = headings.read(names_row)
     if names_row is not None:
         rows = _without_repeats(grid, rows, names_row)

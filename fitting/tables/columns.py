@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from fitting.errors import listed
-from fitting.tables.grid import Grid, Kind, is_word
+from fitting.tables.grid import Grid, Kind
 from fitting.tables.numerals import Numeral, numeral
 
 
@@ -43,17 +43,14 @@ class Column:
 
     @cached_property
     def kind(self) -> Kind:
-        """NUMBER, DATE or DURATION if at least half of what the cells hold is that, and otherwise TEXT."""
+        """NUMBER, DATE or DURATION if most of what the cells hold is that, and otherwise TEXT."""
         counts = np.bincount(self.kinds, minlength=len(Kind))
         if counts[Kind.QUANTITY] and len(self.units) == 1:
             counts[Kind.NUMBER] += counts[Kind.QUANTITY]
             counts[Kind.QUANTITY] = 0
         kind = max((Kind.NUMBER, Kind.DATE, Kind.DURATION), key=lambda kind: counts[kind])
-        return kind if 2 * counts[kind] >= counts[Kind.TEXT :].sum() else Kind.TEXT
-
-    @property
-    def has_words(self) -> bool:
-        return bool(is_word(self.kinds).any())
+        others = counts[Kind.TEXT :].sum() - counts[kind]
+        return kind if counts[kind] > others or counts[kind] == others <= 1 else Kind.TEXT
 
     def first(self, chosen: np.ndarray) -> tuple[str, int]:
         """The text and the row number of the first chosen cell."""

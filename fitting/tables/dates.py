@@ -42,7 +42,8 @@ _DATES = [
 _DURATIONS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"(?P<minus>-)?(?:(?P<days>9{{1,6}})(?: days?,? |d ?|[.-]))?(?P<hour>9{{1,6}}):(?P<minute>99?):{_SECONDS}{_HALF}?",
+        rf"(?P<minus>-)?(?:(?P<days>9{{1,6}})(?: days?,? |d ?|[.-]))?"
+        rf"(?P<hour>9{{1,6}}):(?P<minute>99?):{_SECONDS}{_HALF}?",
         r"(?P<minus>-)?(?P<minute>9{1,6}):(?P<second>99)[.,](?P<fraction>9{1,15})",
         rf"(?P<minus>-)?(?P<hour>9{{1,6}}):(?P<minute>99){_HALF}?",
         r"(?P<hour>9{1,6}) ?h ?(?P<minute>99?) ?m(?:in)?(?: ?(?P<second>99?) ?s)?",

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -17,11 +16,16 @@ from fitting.tables.layout import Layout, merit
 
 _PATTERNS_TRIED = 5
 _FEW = 3  # So few rows can be an accident: stray numbers beside a table, or a message within it.
+_NAMED = 2  # How much names above it add to the score of a table.
 _LONGEST_PAGE_BREAK = 20
+_MOST_ROWS_EXAMINED = 1000
 _SUMMARY = re.compile(
     r"(?:(?:grand |sub)?totals?|sum(?:me)?|mean|average|avg|median|min(?:imum)?|max(?:imum)?|mittelwert|gesamt"
     r"|s\.?d|std\.? ?(?:dev)?|stdev|count)[.:]?",
     re.IGNORECASE,
+)
+_LOOSE_NUMBER = re.compile(
+    r"(?:[<>~≈≤≥]|ca?\.?|approx\.?|about)? ?-?[\d.,]+ ?[*?+-]*|blank|control|ctrl|vehicle", re.IGNORECASE
 )
 
 
@@ -42,11 +46,13 @@ def find_table(grid: Grid, start: int, stop: int, *, nearest: bool = False) -> F
 
     best = None
     for pattern in np.argsort(-scores, kind="stable")[: 1 if nearest else _PATTERNS_TRIED]:
-        if not scores[pattern] or (best and merits[pattern] * (stop - start) <= best.score):
+        if not scores[pattern] or (best and _NAMED * merits[pattern] * (stop - start) <= best.score):
             continue
         layout = Layout(grid, patterns[pattern])
         if rows := _grow(layout, start, stop, nearest):
             score = merits[pattern] * layout.regular[rows.start : rows.stop].sum()
+            if layout.width > 1 and _heading_above(layout, rows.start) is not None:
+                score *= _NAMED
             if best is None or score > best.score:
                 best = Found(rows, score)
     if best is None:
@@ -56,15 +62,14 @@ def find_table(grid: Grid, start: int, stop: int, *, nearest: bool = False) -> F
     if refined is None:
         return None
     rows = _grow(refined, start, stop, nearest, around=best.rows) or best.rows
-    return Found(_trim(refined, rows), best.score)
+    return Found(_extend(refined, _trim(refined, rows), start, stop), best.score)
 
 
 def _grow(layout: Layout, start: int, stop: int, nearest: bool, around: range | None = None) -> range | None:
     """The largest group of runs that belong together."""
     groups: list[range] = []
-    runs = _runs(layout, start, stop)
-    for before, run in pairwise([None, *runs]):
-        if before and _belong_together(layout, groups[-1], run):
+    for run in _runs(layout, start, stop):
+        if groups and _belong_together(layout, groups[-1], run):
             groups[-1] = range(groups[-1].start, run.stop)
         else:
             groups.append(run)
@@ -93,18 +98,21 @@ def _runs(layout: Layout, start: int, stop: int) -> list[range]:
 def _belong_together(layout: Layout, upper: range, lower: range) -> bool:
     grid = layout.grid
     gap = upper.stop + np.flatnonzero(grid.filled[upper.stop : lower.start])
-    prose = gap[~layout.remark[gap] & ~layout.data[gap]]
-    if len(prose) <= _LONGEST_PAGE_BREAK and _continues(layout, upper, lower):
-        return True
+    prose = gap[~layout.remark[gap] & ~layout.data[gap]][:_MOST_ROWS_EXAMINED].tolist()
     # A row such as "ERR, ERR" is a failed reading, however often it comes.
-    prose = [row for row in prose[:1000] if not (layout.as_wide[row] and len(set(grid.row(row))) == 1)]
-    if len(prose) > _FEW:
-        return False
-    if headings := [row for row in prose if layout.heading[row]]:
-        return grid.row(headings[-1]) in [grid.row(row) for row in grid.above(upper.start, _FEW)]
+    prose = [row for row in prose if not (layout.as_wide[row] and len(set(grid.row(row))) == 1)]
+    headings = [row for row in prose if layout.heading[row]]
+    if len(gap) > 1 and layout.heading[gap[-1]] and _heading_above(layout, upper.start) is not None:
+        headings.append(gap[-1])  # Names can be in a comment.
+    renamed = bool(headings) and grid.row(headings[-1]) not in [grid.row(row) for row in grid.above(upper.start, _FEW)]
+
+    if len(prose) <= _LONGEST_PAGE_BREAK and _continues(layout, upper, lower):
+        return not renamed or len(gap) == lower.start - upper.stop  # A blank line and new names begin a new table.
+    if len(prose) > _FEW or headings:
+        return len(prose) <= _FEW and not renamed
     if layout.width == 1 and min(len(upper), len(lower)) < _FEW:  # Any lone number fits a table of one column.
-        return len(gap) <= 1 and (len(upper) >= _FEW or upper.start <= 1)
-    named = layout.heading[grid.above(upper.start, _FEW if layout.data[gap].all() else 1)].any()
+        return len(gap) <= 1 and not layout.remark[gap].any() and (len(upper) >= _FEW or upper.start <= 1)
+    named = bool(layout.heading[grid.above(upper.start, _FEW if layout.data[gap].all() else 1)].any())
     upper_is_table = len(upper) >= _FEW or not len(gap) or named
     return upper_is_table and (len(lower) >= _FEW or not prose or lower.start - upper.stop == 1)
 
@@ -153,6 +161,21 @@ def _trim(layout: Layout, rows: range) -> range:
     return end if len(end) > len(rows) / 2 else rows
 
 
+def _extend(layout: Layout, rows: range, start: int, stop: int) -> range:
+    """Take in the rows at either end whose x is a loose number, such as "<0.1" or "blank", and not a label."""
+
+    def is_loose(row: int) -> bool:
+        whole = start <= row < stop and layout.data[row] and layout.as_wide[row] and layout.width > 1
+        return bool(whole and _LOOSE_NUMBER.fullmatch("".join(layout.grid.row(row)[layout.key : layout.key + 1])))
+
+    first, last = rows[0], rows[-1]
+    while is_loose(first - 1):
+        first -= 1
+    while is_loose(last + 1):
+        last += 1
+    return range(first if _heading_above(layout, first) is not None else rows[0], last + 1)
+
+
 def _stands_apart(layout: Layout, rows: range) -> bool:
     """Whether the last row, alone after a blank line, is a summary or the heading of the next table."""
     filled = layout.grid.filled[rows.start : rows.stop]
@@ -177,6 +200,8 @@ def _is_numbering(layout: Layout, rows: range) -> bool:
     """Whether the first row is like "Well, 1, 2, 3" or "Country, 1990, 2000, 2010"."""
     kinds = layout.grid.row_kinds(rows.start)
     cells = [cell for cell, kind in zip(layout.grid.row(rows.start), kinds) if kind == Kind.NUMBER]
+    if len(cells) >= _FEW and cells == [str(place) for place in range(len(kinds))]:  # The names that pandas makes up.
+        return len(rows) > 1 and not all(cell.isdigit() for cell in layout.grid.row(rows[1]))
     if not is_word(kinds[layout.key :][:1]).any() or not all(cell.isdigit() and len(cell) < 9 for cell in cells):
         return False
     numbers = np.array(cells, dtype=int)

@@ -128,7 +128,7 @@ class Grid:
     def filled(self) -> np.ndarray:
         """Whether each row holds anything."""
         patterns, pattern_of = self.patterns
-        return (patterns > Kind.EMPTY).any(axis=1)[pattern_of]
+        return (patterns.max(axis=1) > Kind.EMPTY)[pattern_of]
 
     def row_kinds(self, row: int) -> np.ndarray:
         return self.kinds[self.starts[row] : self.starts[row + 1]]

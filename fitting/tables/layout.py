@@ -49,7 +49,8 @@ class Layout:
         keyed = wanted[self.key] & alike[:, self.key]
         lone = (cells == 1) & ~as_wide
 
-        member = ~remark & ~lone & ~clashes[:, self.key] & (has_value | all_missing) & (clean | as_wide)
+        plausible = clean | as_wide | (keyed & (agreeing > max(2, wanted.sum() / 2)))
+        member = ~remark & ~lone & ~clashes[:, self.key] & (has_value | all_missing) & plausible
         regular = member & clean & as_wide & (patterns[:, self.key] > Kind.EMPTY) & (2 * agreeing >= wanted.sum())
         label_only = clean & words.any(axis=1)
         data = member | (~remark & (keyed | (as_wide & (has_value | label_only | (self.width == 1)))))

@@ -14,7 +14,7 @@ from fitting.tables.options import SPACES
 from fitting.tables.units import in_brackets, is_unit, unit_in_name
 
 _ROWS_SEARCHED = 8
-_COMMENT_MARK = re.compile(r"^\s*(?:[#%!*;]+(?:[A-Z](?= ))?|//+)\s*")
+_COMMENT_MARK = re.compile(r"^\s*(?:[%!*;]+|#+(?:L(?= ))?|~A(?= )|//+)\s*")
 _LEADING_LABEL = re.compile(r"^[\w ]+[:=]\s*")
 _WORD = re.compile(r'"[^"]*"|(?:\([^()]*\)|\[[^\[\]]*\]|\S)+')
 _HEADING_SEPARATORS = [re.compile(pattern) for pattern in (r"\t", r"\s{2,}", r"[,;|]")]
@@ -36,18 +36,20 @@ class HeaderReader:
 
     def __init__(self, grid: Grid, first: int, used: list[int], kinds: np.ndarray) -> None:
         self.grid, self.first, self.used, self.kinds = grid, first, used, kinds
+        self.usual_width = np.count_nonzero(kinds)  # A few rows may have more cells.
 
-    def find(self) -> int | None:
-        """The row of names, if there is one."""
-        rows = [row for row in self.grid.above(self.first, _ROWS_SEARCHED) if re.search(r"\w", self.grid.line(row))]
+    def find(self, top: int) -> int | None:
+        """The row of names above this row, if there is one."""
+        rows = [row for row in self.grid.above(top, _ROWS_SEARCHED) if re.search(r"\w", self.grid.line(row))]
         stack = []  # Rows as wide as the table, from the data upwards.
         for row in rows:
             if self._covers(row):
                 stack.append(row)
-            elif stack or not self._may_lie_between(row):
-                break
-        for lower, upper in zip(stack[:3], stack[1:]):
-            if self._is_units(lower) and self._is_wordy(upper) and not self._is_units(upper):
+            elif stack or not (row == rows[0] or self.grid.row_kinds(row)[0] in (Kind.REMARK, Kind.EMPTY)):
+                break  # Only comments, indented rows and one other line can lie between names and data.
+        for lower, upper in pairwise(stack[:4]):
+            named = self._is_wordy(upper) or (upper == stack[-1] and self._numbers_are_names(upper))
+            if named and self._is_units(lower) and not self._is_units(upper):
                 return upper
         if stack and self._is_wordy(stack[0]):
             return stack[0]
@@ -93,13 +95,15 @@ class HeaderReader:
         if not spaced and all(column in in_place for column in self.used) and not self._is_shifted(cells):
             return in_place
         ways = [] if spaced else [filled[1:] if self._is_shifted(cells) else filled]
-        if spaced or (self.grid.lines is not None and len(filled) == 1):
+        if spaced or (self.grid.lines is not None and len(filled) == 1 and "=" not in line):
             ways += _ways_to_split(line if spaced else filled[0], by_words=spaced or commented or len(self.used) > 2)
         for way in ways:
             if len(way) == len(self.used):
                 return dict(zip(self.used, way))
-        # R and pandas write no name over the row labels.
         own = ways[-1] if spaced else cells
+        if spaced and len(own) == self.usual_width:
+            return dict(zip(self.used, own))
+        # R writes no name over the row labels.
         if len(own) == len(self.used) - 1 and self._has_row_labels() and all(own) and (own[1:] or line[:1] == '"'):
             return dict(zip(self.used[1:], own))
         return self._by_alignment(row) if spaced else in_place
@@ -118,7 +122,12 @@ class HeaderReader:
         line = self.grid.line(self.first).expandtabs()
         spans = [match.span() for match in re.finditer(r"\S+", line)]
         heading = _COMMENT_MARK.sub(lambda match: " " * len(match[0]), self.grid.line(row).expandtabs())
-        if len(spans) != len(self.used) or "  " not in line or "  " not in heading.strip():
+        if (
+            not 1 < len(spans) <= len(self.used)
+            or len(spans) < self.usual_width
+            or "  " not in line
+            or "  " not in heading.strip()
+        ):
             return {}
         words: dict[int, list[str]] = {}
         starts, ends = np.array(spans).T
@@ -137,26 +146,24 @@ class HeaderReader:
         no_corner = self.used[0] not in cells
         return count >= 1 and (count + no_corner > len(self.used) / 2 or (count > 1 and self._is_units(row)))
 
-    def _may_lie_between(self, row: int) -> bool:
-        """Whether names could still be above this row, as they are above a comment or a row of calibrations."""
-        kinds = self.grid.row_kinds(row)
-        return kinds[0] in (Kind.REMARK, Kind.EMPTY) or self.grid.above(self.first) == [row]
-
     def _is_wordy(self, row: int) -> bool:
         cells = self._over_data(row)
-        numbers = sum(_kind(cell) in (Kind.NUMBER, Kind.DATE, Kind.DURATION) for cell in cells)
+        numbers = sum(_kind(cell) in (Kind.CRAMMED, Kind.NUMBER, Kind.DATE, Kind.DURATION) for cell in cells)
         return 2 * numbers < len(cells) and not _is_setting(cells)
 
     def _numbers_are_names(self, row: int) -> bool:
         cells = self._cells(row)
         corner = cells.get(self.used[0], "")
-        return _kind(corner) < Kind.REMARK and len(set(cells.values())) == len(cells)
+        texts = list(cells.values())
+        return (
+            (corner == "0" or _kind(corner) < Kind.REMARK) and len(set(texts)) == len(texts) and not _is_setting(texts)
+        )
 
     def _is_units(self, row: int) -> bool:
         cells = [cell for cell in self._over_data(row) if cell != "#" and _kind(cell) != Kind.DASHES]
         # A lone letter counts for half, since V and T are names as often as units.
         units = sum(min(len(cell), 2) / 2 for cell in cells if is_unit(cell) or in_brackets(cell) is not None)
-        return units > 0 and units >= 0.4 * len(cells) and not any(map(_is_number, cells))
+        return units > 0 and units >= 0.4 * len(cells) and not any(map(_is_number, cells)) and "=" not in "".join(cells)
 
     def _upper_row(self, row: int, names: dict[int, str], has_units: bool) -> int | None:
         """The row above the names, if it groups them, as "Sample A" does over "mass, volume"."""
@@ -166,7 +173,7 @@ class HeaderReader:
         own = [names.get(column, "") for column in self.used]
         needed = len(set(own)) < len(own) or "" in own[1:]
         on_top = row == 1 or not self.grid.filled[row - 2] or not self._covers(row - 2)
-        full = len(upper) == len(own) > 2 and not has_units
+        full = len(upper) == len(own) > 2 and not has_units and self.grid.separator != SPACES
         return row - 1 if on_top and len(upper) >= 2 and (needed or full) else None
 
 
@@ -179,7 +186,8 @@ def _is_number(cell: str) -> bool:
 
 
 def _is_setting(cells: list[str]) -> bool:
-    return len(cells) > 1 and ((cells[0].endswith((":", "=")) and not cells[1].endswith((":", "="))) or "=" in cells)
+    """Whether cells read as "key: value". Names can end in colons too, but then all of them do."""
+    return any(key.endswith((":", "=")) and not value.endswith(":") for key, value in pairwise(cells))
 
 
 def _ways_to_split(line: str, *, by_words: bool) -> list[list[str]]:

@@ -23,8 +23,8 @@ _NUMERAL = re.compile(
     rf"(?P<suffix>[{_GAP}]*(?P<unit>[^9()][^()]*)?(?(bracket)\)))"
 )
 _DIGITS = {
-    mark: re.compile(rf"(?:9*|9{{1,3}}(?:[{other}'’{_GAP}]999)+|9{{1,2}}(?:,99)+,999(?!,))(?:[{mark}]9*)?")
-    for mark, other in (".,", ",.")
+    mark: re.compile(rf"(?:9*|9{{1,3}}(?:[{other}'’{_GAP}]999)+|{lakhs})(?:[{mark}]9*)?")
+    for mark, other, lakhs in ((".", ",", "99?(?:,99)+,999"), (",", ".", ""))
 }
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
 

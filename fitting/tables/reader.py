@@ -69,7 +69,7 @@ def read_table(
 def raw_lines(
     source: Source, *, sheet: str | None = None, encoding: str | None = None, first: int = 1, count: int = 50
 ) -> list[RawLine]:
-    """Up to `count` lines from line `first` on, numbered as `read_table` numbers them. Tabs separate a sheet's cells."""
+    """Up to `count` lines from line `first` on, numbered as `read_table` numbers them. Tabs part a sheet's cells."""
     from fitting.tables.grid import as_text
 
     data = load(source)

@@ -10,15 +10,19 @@ from typing import Any
 from fitting.errors import FittingError
 from fitting.tables import limits
 
-_OPENING = re.compile(r'[\s\ufeff]*(?:\[\s*[\[{]|\{\s*"|\[[-+\d\s.,eE]*\]\s*$)')
+_OPENING = re.compile(
+    r"[\s\ufeff]*+(?:(?://|```).*\n\s*+)*+"  # A comment or a Markdown fence may come first.
+    r'(?P<json>\[\s*[\[{]|\{\s*"|\[[-+\d\s.,eE]*\]\s*$)'
+)
 Rows = list[list[Any]]
 
 
 def json_rows(text: str) -> Rows | None:
     """The rows of the largest table in a JSON document or in JSON lines. None if the text is neither."""
-    if not _OPENING.match(text):
+    opening = _OPENING.match(text)
+    if not opening:
         return None
-    text = text.lstrip("\ufeff").strip()
+    text = text[opening.start("json") :].rstrip().removesuffix("```")
     try:
         document, end = json.JSONDecoder().raw_decode(text)
         if rest := text[end:].strip():
@@ -50,9 +54,9 @@ def _from_list(items: list[Any]) -> Rows:
         records = [_flatten(item) for item in items]
         names = list(dict.fromkeys(name for record in records for name in record))
         limits.check_shape(len(records) + 1, len(names))
-        rows = [names, *([record.get(name) for name in names] for record in records)]
-        inner = [_largest_table(item) for item in items] if len(items) == 1 else []
-        return max([rows, *inner], key=len)
+        rows: Rows = [names, *([record.get(name) for name in names] for record in records)]
+        inner = _largest_table(items[0]) if len(items) == 1 else []
+        return inner if len(inner) > len(rows) else rows
     rows = [item if isinstance(item, list) else [item] for item in items]
     limits.check_shape(len(rows), max(map(len, rows), default=0))
     named = rows and all(isinstance(cell, str) for cell in rows[0]) and not re.match(r"[-+]?\d", "".join(rows[0]))
@@ -80,7 +84,7 @@ def _is_flat(node: Any) -> bool:
 
 
 def _flatten(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in record.items():
         flat |= _flatten(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
     return flat

@@ -18,8 +18,9 @@ from fitting.tables.splitting import split_cells
 ONE_COLUMN = "\t"  # A table of one column has no separator, and this one leaves its cells whole.
 _SAMPLE_CHARACTERS = 100_000
 _SAMPLE_PLACES = 5
+_LONG_LIST = 20
+_MOST = 0.7  # Of the rows. The rest may be damaged.
 _COMMA_NUMBER = re.compile(r"[-+−]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?|[-+−]?\d{1,3}(?:\.\d{3})+,\d+")
-_SPACED_COMMA_NUMBERS = re.compile(r"[-+]?\d+(?:,\d+)?(?:\s+[-+]?\d+(?:,\d+)?)+")
 
 
 def choose_separator(lines: pa.Array, *, nearest: bool = False) -> str:
@@ -33,12 +34,14 @@ def choose_separator(lines: pa.Array, *, nearest: bool = False) -> str:
     tables = {mark: found for mark, grid in grids.items() if (found := find_table(grid, 0, len(grid), nearest=nearest))}
     if not tables:
         return ONE_COLUMN
-    best = max(tables, key=lambda mark: tables[mark].score)
+    best = max(tables, key=lambda mark: (-max(tables[mark].rows.start, 1) * nearest, tables[mark].score))
     rows = np.array(tables[best].rows)
     rows = rows[_count(grids[best], rows, Kind.NUMBER) > 0]
 
     chosen = next((mark for mark in tables if _splits_cleanly(grids[mark], rows)), best)
     if chosen == "\t" and _tabs_only_align(grids["\t"], grids[SPACES], rows):
+        return SPACES
+    if chosen == "," and _spaces_split_better(grids[","], grids[SPACES], rows):
         return SPACES
     if chosen == "," and _commas_are_decimal(grids[","], rows):
         return ONE_COLUMN
@@ -66,15 +69,24 @@ def _count(grid: Grid, rows: np.ndarray, least: Kind, most: Kind = Kind.DURATION
 def _splits_cleanly(grid: Grid, rows: np.ndarray) -> bool:
     values, crammed = _count(grid, rows, Kind.NUMBER), _count(grid, rows, Kind.CRAMMED, Kind.CRAMMED)
     split = (grid.widths[rows] > 1) & (values > crammed)
-    if grid.separator == ",":  # Split at its commas, "1,5 200,5" would seem to hold the number 5 200.
-        split &= [_SPACED_COMMA_NUMBERS.fullmatch(grid.line(row).strip()) is None for row in rows]
-    return bool(split.mean() >= 0.7 and (_count(grid, rows, Kind.DASHES) > 1).mean() >= 0.2)
+    return bool(split.mean() >= _MOST and (_count(grid, rows, Kind.DASHES) > 1).mean() >= 0.2)
 
 
 def _tabs_only_align(by_tabs: Grid, by_spaces: Grid, rows: np.ndarray) -> bool:
     """Whether rows have as many tabs as it takes to line them up, or spaces in the place of some."""
     uneven = np.ptp(by_tabs.widths[rows]) > 0 or _count(by_tabs, rows, Kind.CRAMMED, Kind.CRAMMED).any()
     return bool(uneven and np.ptp(by_spaces.patterns[1][rows]) == 0)
+
+
+def _spaces_split_better(by_commas: Grid, by_spaces: Grid, rows: np.ndarray) -> bool:
+    """Whether the commas are within numbers, as in "1,5 200,5", which they would split into 1, "5 200" and 5."""
+    lines = [by_commas.line(row) for row in rows]
+    spaced = np.array([re.search(r"[^,\s]\s+[^,\s]", line) is not None for line in lines])
+    aligned = np.array(["  " in line.strip() for line in lines])
+    left, before = (_count(grid, rows, Kind.TEXT, Kind.CRAMMED) for grid in (by_spaces, by_commas))
+    better = (left == 0) | (left < before) | ((left == before) & aligned)
+    better &= spaced & (by_spaces.widths[rows] > 1) & (_count(by_spaces, rows, Kind.NUMBER) > 0)
+    return bool(better.mean() >= _MOST)
 
 
 def _commas_are_decimal(grid: Grid, rows: np.ndarray) -> bool:
@@ -95,7 +107,7 @@ def _commas_are_decimal(grid: Grid, rows: np.ndarray) -> bool:
             return True
     if len(pairs) < len(lines):
         return True
-    if _rises(pairs) and not (grouped and len(pairs) < 3):
+    if _rises(pairs) and not (grouped and len(pairs) < _LONG_LIST):
         return False
     left, right = pairs[0][:2]
     raise AmbiguousTable(

@@ -12,7 +12,7 @@ from fitting.tables.options import Options
 from fitting.tables.workbook import Workbook
 
 _ROWS_SEARCHED = 500
-_AMPLE_SCORE = 15  # Fifteen pairs of numbers.
+_AMPLE_SCORE = 30  # Fifteen pairs of numbers under names.
 
 
 def read_sheet(book: Workbook, options: Options) -> Assembled:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from os import PathLike
 from pathlib import Path
 
@@ -20,6 +21,7 @@ _OTHER_SIGNATURES = {
     "a rich-text document": (b"{\\rtf",),
 }
 _CONTROL_CHARACTER = re.compile("[\x01-\x08\x0e-\x19]")
+_FULL_WIDTH = re.compile("[０-９．＋－]+")
 SAVE_AGAIN = "Save the numbers as CSV, text or a workbook, or paste them."
 
 
@@ -71,9 +73,11 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 
 
 def tidy(text: str) -> str:
-    """Text with one kind of line ending, and without the invisible characters that loggers leave behind."""
+    """Text with one kind of line ending and of digit, and without the invisible characters that loggers leave."""
     for invisible in "\x00\x02\x03\x1a\x1f\ufeff\u200b\u200e\u200f":
         text = text.replace(invisible, "")
+    if _FULL_WIDTH.search(text):
+        text = _FULL_WIDTH.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     if "\r" in text:
         # CR CR LF is what a CR LF becomes when it is written through a text-mode file on Windows.
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

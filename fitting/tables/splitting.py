@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,7 @@ _BREAK = "\x1f"  # Marks the end of a cell. `source.tidy` has removed it from th
 _MOST_LINES_IN_A_CELL = 10
 _MOST_ALIGNED_CHARACTERS = 100_000_000
 _LABEL_OF_SEVERAL_WORDS = r"^\s*(\pL\S*(?: \pL\S*)+)(\s{2,}[-+.\d])"
+_TRAILING_COMMENT = r'^([-+.,\deE\s]*\d\s+)(# [^"]*)$'
 
 # Applied in turn, after every run of spaces has become a break.
 _SPACE_RULES = (
@@ -34,7 +36,7 @@ def split_lines(text: str) -> pa.Array:
         return lines
     unbalanced = np.flatnonzero(pc.count_substring(lines, '"').to_numpy() % 2).tolist()
     joined: dict[int, str] = {}
-    for start, end in zip(unbalanced, unbalanced[1:]):
+    for start, end in pairwise(unbalanced):
         if start not in joined and end - start < _MOST_LINES_IN_A_CELL:
             parts = lines[start : end + 1].to_pylist()
             opens = re.search(r'(?:^|[,;\t|])"(?:[^"]|"")*$', parts[0])
@@ -47,6 +49,7 @@ def split_cells(lines: pa.Array, numbers: np.ndarray, separator: str) -> Grid:
     text = lines
     if separator == SPACES:
         text = pc.replace_substring_regex(lines, _LABEL_OF_SEVERAL_WORDS, r'"\1"\2')
+        text = pc.replace_substring_regex(text, _TRAILING_COMMENT, r'\1"\2"')
         marked = pc.replace_substring_regex(pc.utf8_trim_whitespace(text), r"[ \t]+", _BREAK)
         for pattern, replacement in _SPACE_RULES:
             marked = pc.replace_substring_regex(marked, pattern, replacement)

@@ -6,6 +6,7 @@ nothing there but plain numbers, they are spliced in. Otherwise the whole file i
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from fitting.errors import FittingError
+from fitting.errors import FittingError, Note
 from fitting.tables import limits
 from fitting.tables.assembly import Assembled, assemble
 from fitting.tables.options import SPACES, Options
@@ -43,7 +44,13 @@ def _read_lines(lines: pa.Array, numbers: np.ndarray, options: Options) -> Assem
         chosen = (numbers >= start - 1) & (numbers <= (options.last_row or numbers[-1]))
         separator = choose_separator(lines.filter(chosen), nearest=start > 1 and not options.last_row)
     _check_cells(lines, separator)
-    return assemble(split_cells(lines, numbers, separator), replace(options, separator=separator))
+    result = assemble(split_cells(lines, numbers, separator), replace(options, separator=separator))
+    if options.separator is None and separator == "," and result.guesses.names_row == 0:
+        line = lines[int(np.searchsorted(numbers, result.row_numbers[0]))].as_py()
+        if re.fullmatch(r"-?\d+,\d+", line) and not (result.table.select_dtypes("number") % 1).any(axis=None):
+            text = f'"{line}" was read as two columns. If it is one number, choose the tab as separator.'
+            result.notes.append(Note("comma-separated", text))
+    return result
 
 
 def _check_cells(lines: pa.Array, separator: str) -> None:

@@ -11,10 +11,10 @@ _PREFIXED = (
 _WORDS = (
     "(?i:(?:milli|micro|nano|kilo|centi)?(?:seconds?|volts?|amps?|amperes?|watts?|met(?:er|re)s?|grams?)"
     "|secs|sekunden?|mins?|minutes?|hrs?|hours?|days?|years?|yr|deg ?[cfk]?|degrees?|celsius|kelvin|hertz"
-    r"|bits|counts?|cts|cps|pp[mbt]|rpm|psi[ag]?|atm|mmhg|db[mav]?|m?au|a\.u\.?|arb\.?(?: ?units?)?|rfu|lux|sccm|percent"
-    "|sec|oc|ft|lbs?|lbf|mph|(?:wt|vol|at)\\.? ?%|% ?rh)"
+    r"|bits|counts?|cts|cps|pp[mbt]|rpm|psi[ag]?|atm|mmhg|db[mav]?|m?au|a\.u\.?|arb\.?(?: ?units?)?|rfu"
+    "|lux|sccm|percent|sec|oc|ft|lbs?|lbf|mph|(?:wt|vol|at)\\.? ?%|% ?rh)"
 )
-_FACTOR = rf"(?:{_WORDS}|{_PREFIXED}|[°º] ?[CFK]?|[%‰Å$€£¥℃hd])(?:\^?[-−]?[1-3]|⁻?[¹²³])?"
+_FACTOR = rf"(?:{_WORDS}|{_PREFIXED}|[°º] ?[CFK]?|[%‰Å$€£¥℃hd])(?:\^?[-−][1-3]|\^?[23]|⁻?[¹²³])?"
 _UNIT = re.compile(rf"(?:1?/)?{_FACTOR}(?:[ ·*./]{_FACTOR}){{0,4}}")
 _BRACKETED = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
 

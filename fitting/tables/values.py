@@ -14,10 +14,11 @@ from fitting.tables.columns import Column, name_rows, quote
 from fitting.tables.date_order import choose_order, read_dates
 from fitting.tables.dates import fields_by_shape, match_date, match_duration, to_seconds, zone_minutes
 from fitting.tables.decimal_mark import choose_marks, doubtful_cells
-from fitting.tables.grid import Kind
+from fitting.tables.grid import Kind, is_word
 from fitting.tables.numerals import CURRENCIES, to_floats
 from fitting.tables.options import Options
 
+_OPENS_WITH_NUMBER = re.compile(r"[-+<>~ ]*9+(?:[.,:(]9| ?±)")
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -56,7 +57,8 @@ class Converter:
             self._note(
                 "words-in-numbers",
                 f'"{name}" holds {quote(words)} in {name_rows(column.row_numbers[lost])}. '
-                f"What is not a {column.kind.name.lower()} was read as missing.",
+                f"What is not a {column.kind.name.lower()} was read as missing."
+                + ("" if "".join(words).isascii() else " If this text looks garbled, choose another encoding."),
             )
         return column.spread(values, "NaT" if column.kind == Kind.DATE else np.nan)
 
@@ -66,11 +68,12 @@ class Converter:
     def _text(self, name: str, column: Column) -> pd.Series:
         if len(column.units) > 1 and (column.kinds == Kind.QUANTITY).mean() > 0.5:
             self._note("mixed-units", f'"{name}" mixes {listed(column.units)}, so it is text. Give it one unit.')
-        elif (column.kinds >= Kind.CRAMMED).mean() > 0.2:
-            example, row = column.first((column.kinds >= Kind.TEXT) & (column.kinds < Kind.NUMBER))
-            self._note(
-                "text-column", f'"{name}" was read as text, as most of it is like {quote([example])} in row {row}.'
-            )
+        else:
+            numeric = np.array([_OPENS_WITH_NUMBER.match(shape) is not None for shape in column.shapes])
+            words = is_word(column.kinds)
+            if words.any() and (numeric[column.shape_of] | (column.kinds >= Kind.CRAMMED)).mean() > 0.2:
+                example, row = column.first(words)
+                self._note("text-column", f'"{name}" was read as text, for cells like {quote([example])} in row {row}.')
         cells = pc.if_else(pc.equal(column.cells, ""), None, column.cells)
         places = np.cumsum(column.present) - 1
         return pd.Series(pd.array(cells, dtype="str").take(np.where(column.present, places, -1), allow_fill=True))

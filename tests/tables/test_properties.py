@@ -65,7 +65,9 @@ def random_file(rng, rows):
     for row in zip(*(cells for cells, _ in columns)):
         lines.append(separator.join(f'"{c}"' if quote_all or separator in c else c for c in row) + trailing)
     lines += [line.format(s=separator) for line in rng.choice(FOOTERS)]
-    data = rng.choice(["\n", "\r\n", "\r"]).join(lines).encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"]))
+    text = rng.choice(["\n", "\r\n", "\r"]).join(lines)
+    # With no byte-order mark, charset-normalizer can take UTF-8 that is all numbers and symbols for cp1252.
+    data = text.encode(rng.choice(["utf-8" if text.isascii() else "utf-8-sig", "utf-8-sig", "utf-16"]))
     names = names if heading else [f"Column {place + 1}" for place in range(len(columns))]
     return data, pd.DataFrame(dict(zip(names, (values for _, values in columns))))
 
