@@ -11,8 +11,8 @@ from fitting.arrays import Array, Indices
 from fitting.result import Fit
 
 MOST_POINTS = 3000
-COLUMNS = 600
-"""About as many as a chart is wide in pixels."""
+COLUMNS, ROWS = 600, 300
+"""About a chart's size in pixels."""
 REFINEMENTS, MOST_VERTICES = 10, 6000
 VISIBLE = 1e-3
 """The share of a chart's height that the eye can tell."""
@@ -43,13 +43,21 @@ def thinned(x: Array, y: Array, log_x: bool = False, log_y: bool = False) -> Poi
         x, y = x[shown], y[shown]
     if len(x) <= MOST_POINTS:
         return Points(x, y)
-    sample = np.random.default_rng(0).integers(len(x), size=MOST_POINTS - 2 * COLUMNS)
-    rows = np.union1d(_extremes(on_axis(x, log_x), y), sample)
+    position = on_axis(x, log_x)
+    # The sample is of pixels that hold a point. A sample of rows would crowd the middle and leave the cloud striped.
+    one_each = np.full(COLUMNS * ROWS, -1)
+    one_each[_pixels(position, COLUMNS) * ROWS + _pixels(on_axis(y, log_y), ROWS)] = np.arange(len(x))
+    sample = np.random.default_rng(0).permutation(one_each[one_each >= 0])[: MOST_POINTS - 2 * COLUMNS]
+    rows = np.union1d(_extremes(position, y), sample)
     return Points(x[rows], y[rows])
 
 
+def _pixels(position: Array, count: int) -> Indices:
+    return ((position - position.min()) / (np.ptp(position) or 1) * (count - 0.5)).astype(np.intp)
+
+
 def _extremes(position: Array, y: Array) -> Indices:
-    column = ((position - position.min()) / (np.ptp(position) or 1) * (COLUMNS - 0.5)).astype(np.intp)
+    column = _pixels(position, COLUMNS)
     found = []
     for keep, worst in ((np.minimum, np.inf), (np.maximum, -np.inf)):
         best = np.full(COLUMNS, worst)
@@ -112,6 +120,12 @@ def components(fit: Fit, grid: Array) -> dict[str, Points]:
 def residuals(fit: Fit) -> Array:
     """At the rows of `fit.data`."""
     return fit.data.y - fit.fitted
+
+
+def spans_decades(values: Array) -> bool:
+    """Whether a log axis would show these values better."""
+    positive = values[values > 0]
+    return bool(positive.size and positive.max() > 100 * positive.min())
 
 
 def y_limits(y: Array, log_y: bool = False) -> tuple[float, float] | None:

@@ -19,4 +19,4 @@ def reading(fit: Fit, at: Mapping[str, float], along: str | None = None) -> tupl
     value = fit.derivative(at, along=along) if along else fit.predict(at)
     curve = fit.differentiated(along=along) if along else fit.curve
     error = fit.curve_errors(fit.data.points(at)[0], curve)[0] if np.isfinite(value) else np.nan
-    return float(value), float(error)
+    return float(value) + 0.0, float(error)

@@ -74,7 +74,7 @@ def convergence_figure(history: Mapping[str, Array]) -> Figure:
         traces.append(_line(name, steps, BLUE) | style)
         domain = [k / len(history) + 0.06 * (k > 0), (k + 1) / len(history) - 0.06 * (k + 1 < len(history))]
         layout[f"xaxis{suffix}"] = _axis("Step") | {"domain": domain, "anchor": f"y{suffix}"}
-        layout[f"yaxis{suffix}"] = _axis(name, log=bool((values > 0).any())) | {"anchor": f"x{suffix}"}
+        layout[f"yaxis{suffix}"] = _axis(name, log=drawing.spans_decades(values)) | {"anchor": f"x{suffix}"}
     return {"data": traces, "layout": layout}
 
 

@@ -46,7 +46,11 @@ def parameters(analysis: Analysis, fit: Fit) -> None:
     for name, value in islice(values.items(), PARAMETERS):
         shown, error = rounded(value, errors[name])
         row: list[str | tuple[str, str]] = [(name, fit.meanings.get(name, "")), shown]
-        row += ["fixed" if name in fixed else f"± {error}"] if fit.covariance else []
+        row += (
+            ["fixed" if name in fixed else f"± {error}" if math.isfinite(errors[name]) else error]
+            if fit.covariance
+            else []
+        )
         rows.append(row + ([f"{truth[name]:.6g}"] if truth else []))
     show_numbers(["Parameter", "Value", *["Std. error"] * bool(fit.covariance), *["True"] * bool(truth)], rows)
     if len(values) > len(rows):
@@ -56,7 +60,7 @@ def parameters(analysis: Analysis, fit: Fit) -> None:
 def quality(fit: Fit) -> None:
     measures = (
         ("R²", fit.r_squared, ".6g", "The share of the variation in y that the curve explains."),
-        ("RMSE", fit.rmse, ".4g", "The root mean square of the residuals, in the unit of y."),
+        ("RMSE", fit.rmse, ".5g", "The root mean square of the residuals, in the unit of y."),
         ("AICc", fit.aicc, ".1f", "For comparing models on the same data: lower is better."),
     )
     with st.container(horizontal=True, horizontal_alignment="distribute", key="quality"):

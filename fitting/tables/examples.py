@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -33,7 +33,9 @@ class Example:
         return self.made_by.table() if isinstance(self.made_by, Recipe) else self.made_by()
 
 
-def _gaussians(*peaks: tuple[float, float, float], baseline: float) -> tuple[str, tuple[tuple[str, float], ...]]:
+def _gaussians(
+    peaks: Iterable[tuple[float, float, float]], baseline: float
+) -> tuple[str, tuple[tuple[str, float], ...]]:
     """A formula and its values, under the names that the method Peaks reports."""
     terms, values = [], []
     for k, peak in enumerate(peaks, 1):
@@ -53,6 +55,8 @@ def _reactor_runs() -> pd.DataFrame:
     )
 
 
+_PEAKS = ((0.6, 1.0, 1.2), (5.5, 3.2, 1.2), (2.5, 5.2, 1.1), (4.0, 6.9, 1.2), (4.5, 9.0, 1.0), (1.0, 11.2, 1.2))
+"""Height, centre and FWHM."""
 _RING_DOWN = "A*exp(-x/tau)*cos(2*pi*f*x) + c"
 _LOGISTIC = "bottom + (top - bottom)/(1 + (x/IC50)^n)"
 
@@ -83,20 +87,12 @@ EXAMPLES = (
     Example(
         "Many peaks",
         "A line fails and a polynomial of degree 10 swings, but Gaussians and the extrema spline follow the peaks.",
-        Recipe(
-            *_gaussians(
-                (3.0, 1.0, 1.0), (5.0, 3.1, 1.1), (2.5, 5.0, 1.0), (4.0, 7.0, 1.1), (4.5, 9.1, 1.0), baseline=0.5
-            ),
-            low=0.1,
-            high=10.0,
-            count=200,
-            noise_size=0.06,
-        ),
+        Recipe(*_gaussians(_PEAKS, baseline=0.5), high=12.0, count=200, noise_size=0.05),
         "Peaks",
     ),
     Example(
         "Runge's function",
-        "A polynomial of degree 10 goes through all 11 points of 1/(1 + 25x²), and swings between them.",
+        "A polynomial of degree 10 goes through all 11 points of 1/(1+25x²), and swings between them.",
         Recipe("1/(1 + a*x^2)", (("a", 25.0),), -1.0, 1.0, 11, noise_size=0.0),
         "Polynomial",
         {"degree": 10},

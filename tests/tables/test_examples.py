@@ -59,11 +59,12 @@ def test_a_line_fails_on_many_peaks():
 def test_degree_ten_misses_the_peaks_and_swings_at_the_ends():
     fit = fit_to_peaks(fitting.Polynomial(10))
     assert np.median(fit.predict(CENTRES) / PEAKS.truth(CENTRES)) < 0.8
+    assert fit.predict(np.linspace(0, 1)).min() < fit.data.y.min() - 0.4
     assert "runge" in codes(fit)
 
 
 @pytest.mark.parametrize("model", [fitting.Peaks(), fitting.ExtremaSpline()], ids=repr)
 def test_gaussians_and_the_extrema_spline_follow_the_peaks(model):
     fit = fit_to_peaks(model)
-    assert_allclose(fit.predict(CENTRES), PEAKS.truth(CENTRES), rtol=0.06)
+    assert_allclose(fit.predict(CENTRES), PEAKS.truth(CENTRES), atol=4 * PEAKS.noise_size)
     assert fit.r_squared > 0.9

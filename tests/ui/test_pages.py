@@ -150,3 +150,10 @@ def test_a_long_table_goes_to_the_browser_in_part(app):
     upload(app, b"x,y\n" + b"".join(b"%d,%d\n" % (k, k * k) for k in range(10_000)))
     app.number_input(key="first-row").set_value(5001).run()
     assert app.dataframe[0].value["x"].tolist() == list(range(5000, 7000))
+
+
+def test_a_file_with_two_readings_offers_both(app):
+    upload(app, b"x\ty\n1\t1,250\n2\t2,500\n3\t3,750\n")
+    next(button for button in app.button if button.label.endswith("1250")).click().run()
+    to_fit(app)
+    assert float(rows(app)["slope"][0]) == pytest.approx(1250)
