@@ -14,8 +14,9 @@ from fitting.tables.options import SPACES
 from fitting.tables.units import in_brackets, is_unit, unit_in_name
 
 _ROWS_SEARCHED = 8
-_COMMENT_MARK = re.compile(r"^\s*(?:[%!*;]+|#+(?:L(?= ))?|~A(?= )|//+)\s*")
+_COMMENT_MARK = re.compile(r"^\s*(?:[#%!*;]+|//+)\s*")
 _LEADING_LABEL = re.compile(r"^[\w ]+[:=]\s*")
+_LEADING_TAG = re.compile(r"^\s*[#~$]\w{1,2}\s")
 _WORD = re.compile(r'"[^"]*"|(?:\([^()]*\)|\[[^\[\]]*\]|\S)+')
 _HEADING_SEPARATORS = [re.compile(pattern) for pattern in (r"\t", r"\s{2,}", r"[,;|]")]
 _NAME_THEN_UNIT = re.compile(r"[^(\[].* [(\[/].*|/ .*")
@@ -36,7 +37,7 @@ class HeaderReader:
 
     def __init__(self, grid: Grid, first: int, used: list[int], kinds: np.ndarray) -> None:
         self.grid, self.first, self.used, self.kinds = grid, first, used, kinds
-        self.usual_width = np.count_nonzero(kinds)  # A few rows may have more cells.
+        self.usual_width = int(np.count_nonzero(kinds))  # A few rows may have more cells.
 
     def find(self, top: int) -> int | None:
         """The row of names above this row, if there is one."""
@@ -94,17 +95,20 @@ class HeaderReader:
 
         if not spaced and all(column in in_place for column in self.used) and not self._is_shifted(cells):
             return in_place
-        ways = [] if spaced else [filled[1:] if self._is_shifted(cells) else filled]
+        ways = []
+        if not spaced and len(cells) > self.grid.widths[self.first]:  # A separator too many, as in "x,,y".
+            ways.append(filled[1:] if self._is_shifted(cells) else filled)
         if spaced or (self.grid.lines is not None and len(filled) == 1 and "=" not in line):
             ways += _ways_to_split(line if spaced else filled[0], by_words=spaced or commented or len(self.used) > 2)
         for way in ways:
             if len(way) == len(self.used):
                 return dict(zip(self.used, way))
-        own = ways[-1] if spaced else cells
+        own = [word.strip('"') for word in _WORD.findall(_COMMENT_MARK.sub("", line))] if spaced else cells
         if spaced and len(own) == self.usual_width:
             return dict(zip(self.used, own))
         # R writes no name over the row labels.
-        if len(own) == len(self.used) - 1 and self._has_row_labels() and all(own) and (own[1:] or line[:1] == '"'):
+        one_short = len(own) == len(self.used) - 1 and all(own) and (len(own) > 1 or line.startswith('"'))
+        if one_short and not commented and self._has_row_labels():
             return dict(zip(self.used[1:], own))
         return self._by_alignment(row) if spaced else in_place
 
@@ -122,12 +126,8 @@ class HeaderReader:
         line = self.grid.line(self.first).expandtabs()
         spans = [match.span() for match in re.finditer(r"\S+", line)]
         heading = _COMMENT_MARK.sub(lambda match: " " * len(match[0]), self.grid.line(row).expandtabs())
-        if (
-            not 1 < len(spans) <= len(self.used)
-            or len(spans) < self.usual_width
-            or "  " not in line
-            or "  " not in heading.strip()
-        ):
+        aligned = "  " in line and "  " in heading.strip()
+        if not aligned or not max(2, self.usual_width) <= len(spans) <= len(self.used):
             return {}
         words: dict[int, list[str]] = {}
         starts, ends = np.array(spans).T
@@ -155,9 +155,8 @@ class HeaderReader:
         cells = self._cells(row)
         corner = cells.get(self.used[0], "")
         texts = list(cells.values())
-        return (
-            (corner == "0" or _kind(corner) < Kind.REMARK) and len(set(texts)) == len(texts) and not _is_setting(texts)
-        )
+        distinct = len(set(texts)) == len(texts)
+        return distinct and (corner == "0" or _kind(corner) < Kind.REMARK) and not _is_setting(texts)
 
     def _is_units(self, row: int) -> bool:
         cells = [cell for cell in self._over_data(row) if cell != "#" and _kind(cell) != Kind.DASHES]
@@ -191,10 +190,11 @@ def _is_setting(cells: list[str]) -> bool:
 
 
 def _ways_to_split(line: str, *, by_words: bool) -> list[list[str]]:
-    """Ways in which a line of headings may be meant, the likeliest first. The last is word by word."""
+    """Ways in which a line of headings may be meant, the likeliest first."""
     text = _COMMENT_MARK.sub("", line).strip()
     ways = []
-    for part in dict.fromkeys([_LEADING_LABEL.sub("", text), text]):
+    untagged = _LEADING_TAG.sub("", line).strip() if _LEADING_TAG.match(line) else text
+    for part in dict.fromkeys([_LEADING_LABEL.sub("", text), text, untagged]):
         ways += [pattern.split(part) for pattern in _HEADING_SEPARATORS if pattern.search(part)]
         if by_words:
             words = _WORD.findall(part)

@@ -36,7 +36,7 @@ def json_rows(text: str) -> Rows | None:
         raise FittingError("The JSON is damaged or cut off. Save it again.") from error
     if not rows:
         raise FittingError("The JSON holds no table. Give a list of records, or a list of values for each column.")
-    return [[_printable(cell) for cell in row] for row in rows]
+    return [[_printable(cell) for cell in row or [None]] for row in rows]
 
 
 def _largest_table(node: Any) -> Rows:
@@ -60,7 +60,7 @@ def _from_list(items: list[Any]) -> Rows:
     rows = [item if isinstance(item, list) else [item] for item in items]
     limits.check_shape(len(rows), max(map(len, rows), default=0))
     named = rows and all(isinstance(cell, str) for cell in rows[0]) and not re.match(r"[-+]?\d", "".join(rows[0]))
-    return rows if named or not rows else [[None], *rows]
+    return rows if named or not rows else [[], *rows]
 
 
 def _from_mapping(node: dict[str, Any]) -> Rows:

@@ -120,7 +120,7 @@ def _is_clock(name: str) -> bool:
 
 def _is_measured(column: pd.Series) -> bool:
     """Flags and settings take few values, and measurements many."""
-    return bool(column.iloc[:: max(1, len(column) // 1000)].nunique() > min(5, len(column) / 3))
+    return bool(column.iloc[:: max(1, len(column) // 1000)].nunique() > min(3, len(column) / 3))
 
 
 def _merit_as_x(table: pd.DataFrame, name: str) -> tuple[bool, ...]:

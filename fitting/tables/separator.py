@@ -18,8 +18,8 @@ from fitting.tables.splitting import split_cells
 ONE_COLUMN = "\t"  # A table of one column has no separator, and this one leaves its cells whole.
 _SAMPLE_CHARACTERS = 100_000
 _SAMPLE_PLACES = 5
-_LONG_LIST = 20
-_MOST = 0.7  # Of the rows. The rest may be damaged.
+_LONG_LIST = 20  # So many lines in order, such as "1,234" and "2,345", are no accident.
+_MOST, _SOME = 0.7, 0.2  # Shares of the rows.
 _COMMA_NUMBER = re.compile(r"[-+−]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?|[-+−]?\d{1,3}(?:\.\d{3})+,\d+")
 
 
@@ -28,24 +28,27 @@ def choose_separator(lines: pa.Array, *, nearest: bool = False) -> str:
     sample = _sample(lines)
     text = "\n".join(sample.to_pylist())
     longest = max(text.split("\n"), key=len)
-    limits.check_shape(1, max(longest.count(mark) + 1 for mark in "\t;,"))
+    widths = {mark: len(longest.split(mark.strip(" ") or None, limits.MAX_COLUMNS)) for mark in SEPARATORS}
+    too_wide = [mark for mark in SEPARATORS if widths[mark] > limits.MAX_COLUMNS]
+    # A separator that gives too many columns is the right one, unless a likelier one finds a table.
+    marks = SEPARATORS[: SEPARATORS.index(too_wide[0])] if too_wide else SEPARATORS
     numbers = np.arange(len(sample))
-    grids = {mark: split_cells(sample, numbers, mark) for mark in SEPARATORS if mark in text or mark in "\t "}
+    grids = {mark: split_cells(sample, numbers, mark) for mark in marks if mark in text or mark in "\t "}
     tables = {mark: found for mark, grid in grids.items() if (found := find_table(grid, 0, len(grid), nearest=nearest))}
     if not tables:
-        return ONE_COLUMN
+        return too_wide[0] if too_wide else ONE_COLUMN
     best = max(tables, key=lambda mark: (-max(tables[mark].rows.start, 1) * nearest, tables[mark].score))
     rows = np.array(tables[best].rows)
     rows = rows[_count(grids[best], rows, Kind.NUMBER) > 0]
 
     chosen = next((mark for mark in tables if _splits_cleanly(grids[mark], rows)), best)
-    if chosen == "\t" and _tabs_only_align(grids["\t"], grids[SPACES], rows):
+    if chosen == "\t" and SPACES in grids and _tabs_only_align(grids["\t"], grids[SPACES], rows):
         return SPACES
-    if chosen == "," and _spaces_split_better(grids[","], grids[SPACES], rows):
+    if chosen == "," and SPACES in grids and _spaces_split_better(grids[","], grids[SPACES], rows):
         return SPACES
     if chosen == "," and _commas_are_decimal(grids[","], rows):
         return ONE_COLUMN
-    if chosen == SPACES and best == ONE_COLUMN and (_count(grids[best], rows, Kind.DATE) > 0).all():
+    if chosen == SPACES and best == ONE_COLUMN and _count(grids[best], rows, Kind.DATE).all():  # As in "3 Jan 2026".
         return ONE_COLUMN
     return chosen
 
@@ -69,13 +72,14 @@ def _count(grid: Grid, rows: np.ndarray, least: Kind, most: Kind = Kind.DURATION
 def _splits_cleanly(grid: Grid, rows: np.ndarray) -> bool:
     values, crammed = _count(grid, rows, Kind.NUMBER), _count(grid, rows, Kind.CRAMMED, Kind.CRAMMED)
     split = (grid.widths[rows] > 1) & (values > crammed)
-    return bool(split.mean() >= _MOST and (_count(grid, rows, Kind.DASHES) > 1).mean() >= 0.2)
+    return bool(split.mean() >= _MOST and (_count(grid, rows, Kind.DASHES) > 1).mean() >= _SOME)
 
 
 def _tabs_only_align(by_tabs: Grid, by_spaces: Grid, rows: np.ndarray) -> bool:
     """Whether rows have as many tabs as it takes to line them up, or spaces in the place of some."""
     uneven = np.ptp(by_tabs.widths[rows]) > 0 or _count(by_tabs, rows, Kind.CRAMMED, Kind.CRAMMED).any()
-    return bool(uneven and np.ptp(by_spaces.patterns[1][rows]) == 0)
+    names = _count(by_tabs, np.array(by_tabs.above(rows[0]), dtype=int), Kind.DASHES).sum()
+    return bool(uneven and names <= by_spaces.widths[rows[0]] and np.ptp(by_spaces.patterns[1][rows]) == 0)
 
 
 def _spaces_split_better(by_commas: Grid, by_spaces: Grid, rows: np.ndarray) -> bool:
@@ -96,18 +100,18 @@ def _commas_are_decimal(grid: Grid, rows: np.ndarray) -> bool:
     grouped = all(re.fullmatch(r"-?[1-9]\d{0,2}(?:(?:,\d{3})*(?:\.\d+)?)", line) for line in lines)
     if not pairs or not (grouped or all(map(_COMMA_NUMBER.fullmatch, lines))):
         return False
-    if any(re.match(r"0\d", pair[1]) for pair in pairs):
+    above = [row for row in grid.above(rows[0], 2) if grid.row_kinds(row).max() < Kind.NUMBER]
+    name = grid.line(above[0]).strip() if above else ""
+    if "," in name or re.fullmatch(r"[#%] *\S+\s+\S+", name):  # Two names.
+        return False
+    if len(pairs) < len(lines) or any(re.match(r"0\d", pair[1]) for pair in pairs):
         return True
-    above = grid.above(rows[0])
-    if above and _count(grid, np.array(above), Kind.NUMBER)[0] == 0:
-        name = grid.line(above[0])
-        if "," in name or re.fullmatch(r"[#%] *\S+\s+\S+\s*", name):  # Two names.
-            return False
-        if len(grid.above(rows[0], 2)) == 1 and (" " not in name.strip() or not _rises(pairs)):  # A name, not a title.
-            return True
-    if len(pairs) < len(lines):
+    # An x would be in strict order. A lone line above is the name of one column, unless it is a title.
+    steps = np.diff([float(pair[0].replace("−", "-").replace(".", "")) for pair in pairs])
+    ordered, named = (steps > 0).all() or (steps < 0).all(), len(above) == 1
+    if named and (not ordered or (" " not in name and len(set(steps)) > 1)):
         return True
-    if _rises(pairs) and not (grouped and len(pairs) < _LONG_LIST):
+    if ordered and not (named and " " not in name) and not (grouped and len(pairs) < _LONG_LIST):
         return False
     left, right = pairs[0][:2]
     raise AmbiguousTable(
@@ -117,9 +121,3 @@ def _commas_are_decimal(grid: Grid, rows: np.ndarray) -> bool:
             Reading(f"{lines[0]} is one number", {"separator": ONE_COLUMN}),
         ),
     )
-
-
-def _rises(pairs: list[list[str]]) -> bool:
-    """Whether what stands before the commas is in strict order, as x would be."""
-    steps = np.diff([float(pair[0].replace("−", "-").replace(".", "")) for pair in pairs])
-    return bool((steps > 0).all() or (steps < 0).all())

@@ -24,14 +24,16 @@ from fitting.tables.source import tidy
 from fitting.tables.splitting import split_cells, split_lines
 
 LONG_TEXT = 1_000_000  # Characters.
-_HEAD, _TAIL = 40_000, 10_000
+_HEAD, _TAIL = 40_000, 10_000  # Bytes.
 
 
 def read_text(text: str, options: Options) -> Assembled:
-    if len(text) > limits.MAX_ROWS:
-        limits.check_shape((text.count("\n") or text.count("\r")) + (text[-1] not in "\r\n"), 1)
-    if len(text) > LONG_TEXT and (spliced := _read_around_the_middle(text, options)):
-        return spliced
+    if len(text) > LONG_TEXT:
+        data = text.encode()
+        breaks = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))) or data.count(b"\r")
+        limits.check_shape(breaks + (text[-1] not in "\r\n"), 1)
+        if spliced := _read_around_the_middle(data, breaks, options):
+            return spliced
     lines = split_lines(tidy(text))
     return _read_lines(lines, np.arange(1, len(lines) + 1), options)
 
@@ -56,18 +58,20 @@ def _read_lines(lines: pa.Array, numbers: np.ndarray, options: Options) -> Assem
 def _check_cells(lines: pa.Array, separator: str) -> None:
     """Estimate the number of cells from evenly spread lines, so as to refuse before the work of splitting them all."""
     sample = lines.take(np.arange(0, len(lines), len(lines) // 200 + 1)).to_pylist()
-    columns = int(np.median([len(line.split(None if separator == SPACES else separator)) for line in sample]))
-    if columns * len(lines) > limits.MAX_CELLS:
+    mark = None if separator == SPACES else separator
+    widths = [len(line.split(mark, limits.MAX_COLUMNS)) for line in sample if line]
+    columns = int(np.median(widths or [1]))
+    if columns > limits.MAX_COLUMNS or columns * len(lines) > limits.MAX_CELLS:
         limits.check_shape(pc.sum(pc.greater(pc.binary_length(lines), 0)).as_py(), columns)
 
 
-def _read_around_the_middle(text: str, options: Options) -> Assembled | None:
-    start, stop = text.find("\n", _HEAD) + 1, text.rfind("\n", 0, -_TAIL) + 1
+def _read_around_the_middle(data: bytes, breaks: int, options: Options) -> Assembled | None:
+    start, stop = data.find(b"\n", _HEAD) + 1, data.rfind(b"\n", 0, -_TAIL) + 1
     if not 0 < start < stop:
         return None
-    head, tail = split_lines(tidy(text[:start]))[:-1], split_lines(tidy(text[stop:]))
-    middle = text[start:stop].encode()
-    count = int(np.count_nonzero(np.frombuffer(middle, np.uint8) == ord("\n")))
+    head, tail = split_lines(tidy(data[:start].decode()))[:-1], split_lines(tidy(data[stop:].decode()))
+    middle = pa.py_buffer(data)[start:stop]
+    count = breaks - data.count(b"\n", 0, start) - data.count(b"\n", stop)
     numbers = np.concatenate([np.arange(len(head)), len(head) + count + np.arange(len(tail))]) + 1
     if any(row and len(head) < row <= len(head) + count for row in (options.first_row, options.last_row)):
         return None
@@ -82,7 +86,7 @@ def _read_around_the_middle(text: str, options: Options) -> Assembled | None:
     if not (spans_the_gap and separator and separator.isascii() and decimal and decimal != separator):
         return None
     limits.check_shape(len(ends.table) + count + 1, len(ends.positions))
-    # These notes list rows, and would have to list those of the middle too.
+    # With either of these notes, the middle could change how the ends are read.
     incomplete = {note.code for note in ends.notes} & {"uneven-rows", "duration"}
     if incomplete or any(dtype.kind != "f" for dtype in ends.table.dtypes):
         return None
@@ -96,7 +100,9 @@ def _read_around_the_middle(text: str, options: Options) -> Assembled | None:
     return replace(ends, table=pd.DataFrame(columns, copy=False))
 
 
-def _read_plain_numbers(data: bytes, width: int, positions: list[int], separator: str, decimal: str) -> pa.Table | None:
+def _read_plain_numbers(
+    data: pa.Buffer, width: int, positions: list[int], separator: str, decimal: str
+) -> pa.Table | None:
     """The columns at these positions, if they hold only numbers, with no gap in the first, and the others nothing."""
     types = {str(position): pa.float64() if position in positions else pa.null() for position in range(width)}
     try:

@@ -82,12 +82,16 @@ def _whole_tags(part: IO[bytes]) -> Iterator[bytes]:
 
 def _check_xlsx(part: IO[bytes]) -> None:
     rows = columns = 0
-    for chunk in _whole_tags(part):
-        # The declared size allows a quick refusal, but it can be absent or wrong.
-        for corners in (_DECLARED_CORNER.findall(chunk[:4096]), _FILLED_CELL.findall(chunk)):
-            rows = max([rows, *map(int, {row for _, row in corners})])
-            columns = max([columns, *map(_column_number, {letters for letters, _ in corners})])
-            limits.check_shape(rows, columns)
+    declared = []
+    for index, chunk in enumerate(_whole_tags(part)):
+        # The declared size saves going through a long sheet. A short one is measured, since programs count
+        # cells that are merely formatted, or declare nothing.
+        if index == 0:
+            declared = _DECLARED_CORNER.findall(chunk[:4096])
+        corners = _FILLED_CELL.findall(chunk) + (declared if index else [])
+        rows = max([rows, *map(int, {row for _, row in corners})])
+        columns = max([columns, *map(_column_number, {letters for letters, _ in corners})])
+        limits.check_shape(rows, columns)
 
 
 def _column_number(letters: bytes) -> int:

@@ -81,6 +81,14 @@ CASES = {
     "gaps at both ends": ("x,y\n,1\n" + xy() + "4,\n", ["x", "y"], [[_, 1], *XY, [4, _]]),
     "a count above the rows": ("Sample 7\n3\n" + xy(" "), None, XY),
     "tabs that only align": ("x\t\ty\n1\t\t2\n100000000\t3\n5\t\t4\n", ["x", "y"], [[1, 2], [1e8, 3], [5, 4]]),
+    "two sensors in turn": ("t\ta\tb\n1\t5\n2\t\t6\n3\t7\n", ["t", "a", "b"], [[1, 5, _], [2, _, 6], [3, 7, _]]),
+    "an empty column and an unnamed one": (
+        "x,a,b,\n1,,2,3\n4,,5,6\n",
+        ["x", "a", "b", "Column 4"],
+        [[1, _, 2, 3], [4, _, 5, 6]],
+    ),
+    "a separator too many in the names": ("x\t\ty\n" + xy("\t"), ["x", "y"], XY),
+    "leading zeros under two names": ("year,month\n2020,01\n2020,02\n", ["year", "month"], [[2020, 1], [2020, 2]]),
     "comma and tab": ("x,\ty\n" + xy(",\t"), ["x", "y"], XY),
     "spaces and decimal commas": ("1,5 200,5\n2,5 300,25\n", None, [[1.5, 200.5], [2.5, 300.25]]),
     "blank cells in fixed widths": (
@@ -102,6 +110,7 @@ CASES = {
     "R with row names": ("x\ty\na\t1\t2.5\nb\t2\t3\n", ["Column 1", "x", "y"], [["a", 1, 2.5], ["b", 2, 3]]),
     "Markdown": ("| x | y |\n|:--|--:|\n| 1 | 2.5 |\n| 2 | 3.5 |\n| 3 | 5.25 |\n", ["x", "y"], XY),
     "boxes": ("+---+-----+\n| x | y |\n+---+-----+\n|1|2.5|\n|2|3.5|\n|3|5.25|\n+---+-----+\n", ["x", "y"], XY),
+    "a comment that is too short to be names": ("# my data\n" + xyz(" "), ["Column 1", "Column 2", "Column 3"], XYZ),
     "NumPy": ("# x,y\n" + xy(), ["x", "y"], XY),
     "gnuplot": ("# Curve 0 of 1, 3 points\n#\tx\ty\n" + xy("\t"), ["x", "y"], XY),
     "COMSOL": (

@@ -17,6 +17,7 @@ from fitting.tables.reader import raw_lines
 PREAMBLES = [[], ["Run 7"], ["Gain{s}3", "Points{s}12", ""], ["# made 2020-01-31", "# 1 2 3"], ["12", "Lamp: on", ""]]
 FOOTERS = [[], [""], ["", "End of data"], ["Mean{s}4"], ["# 5 errors", "Serial{s}1234"]]
 DATE_FORMATS = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%SZ", "%d.%m.%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p", "%d-%b-%Y %X"]
+PLAIN_ROWS = ["7,5;8;", "7,5;;", "7,5;NA;"]
 MISSING = ["NA", "#N/A", "#DIV/0!", "Bad", "NaN"]
 
 
@@ -117,15 +118,15 @@ def test_a_damaged_file_gives_a_table_or_a_fitting_error(seed):
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
-@pytest.mark.parametrize(
-    "middle", ["7,5;8;", "7,5;;", "7,5;NA;", "7,5;oops;", "", "# paused", "1.234,5;8;", ";;", "7;8;9", "7\r8;9;"]
-)
+@pytest.mark.parametrize("middle", [*PLAIN_ROWS, "7,5;oops;", "", "# paused", "1.234,5;8;", ";;", "7;8;9", "7\r8;9;"])
 def test_a_long_file_reads_the_same_with_the_shortcut_and_without(middle, ending, monkeypatch):
     body = [f"{row},25;{row / 7:.15e};".replace(".", ",") for row in range(3000)]
     data = ending.join(["Run 7", "x;y;", *body[:2000], middle, *body[2000:], "End"]).encode()
     plain = read_table(data)
 
     monkeypatch.setattr(text_file, "LONG_TEXT", 0)
+    if middle in PLAIN_ROWS:  # These must take the shortcut.
+        monkeypatch.setattr(text_file, "_check_cells", lambda lines, _: len(lines) < 3000 or pytest.fail("no shortcut"))
     quick = read_table(data)
 
     pd.testing.assert_frame_equal(quick, plain, check_exact=True)

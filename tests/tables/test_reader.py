@@ -82,6 +82,7 @@ def test_a_change_of_time_zone_keeps_the_time_between_readings():
         ("x\ty\n1\t1,234\n2\t5,678\n", [1234, 1.234]),
         ("x;y\n1;1.200\n2;950\n", [1200, 1.2]),
         ("x,y\n1,03/04/2026\n2,03/05/2026\n", [pd.Timestamp(2026, 4, 3), pd.Timestamp(2026, 3, 4)]),
+        ("Data\n1,10\n2,20\n3,35\n", [10, 1.1]),
         ("12,5\n11,3\n14,25\n", [5, 12.5]),
     ],
 )
@@ -219,6 +220,11 @@ def test_a_table_at_a_limit_is_read_and_one_past_it_is_refused(limit, size, mess
     monkeypatch.setattr(limits, limit, size - 1)
     with pytest.raises(FittingError, match=f"limit of .*{message}"):
         read(text)
+
+
+def test_spaces_in_names_do_not_count_as_columns(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_COLUMNS", 3)
+    assert read("time of day,mass of the pan\n1,2.5\n").shape == (1, 2)
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])

@@ -92,6 +92,13 @@ def test_a_far_cell_is_refused_whatever_size_the_sheet_declares(declared):
         read_table(zipped(parts))
 
 
+def test_a_small_sheet_that_declares_a_vast_size_is_read():
+    with zipfile.ZipFile(io.BytesIO(xlsx(Data=[[1, 2]]))) as archive:
+        parts = {name: archive.read(name).replace(b"A1:B1", b"A1:XFD1048576") for name in archive.namelist()}
+
+    assert read_table(zipped(parts)).shape == (1, 2)
+
+
 def test_a_workbook_is_limited_by_its_unpacked_size(monkeypatch):
     data = xlsx(Data=[[1, 2]])
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", len(data))
