@@ -4,6 +4,8 @@ Each line gives a formula and how to draw its true parameters. In those, `~low:h
 [o, o + L], and Y is the scale of y. A parameter may use the ones before it.
 """
 
+# ruff: noqa: E501
+
 from __future__ import annotations
 
 import re

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -33,9 +33,6 @@ class Covariance:
     @property
     def rank(self) -> int:
         return self.factor.shape[1]
-
-    def scaled(self, by: float) -> Covariance:
-        return replace(self, factor=self.factor * by)
 
     @np.errstate(all="ignore")
     def spread(self, gradient: Array) -> Array:

@@ -26,6 +26,8 @@ class Note:
     code: str
     text: str
     remedy: Remedy | None = None
+    rows: tuple[int, ...] = ()
+    """The caller's rows that the note is about, counted from 1."""
 
     def __str__(self) -> str:
         return self.text

@@ -82,16 +82,21 @@ class Fit:
     """The sum of squared residuals, each multiplied by its weight first."""
     dof: float
     covariance: Covariance | None
-    """None for a curve that has no statistical model."""
+    """Of theta, for weighted residuals of variance 1. None for a curve that has no statistical model."""
     converged: bool = True
     exact_values: Array | None = None
     """The parameters, where the solver knows them better than theta can tell."""
     meanings: Mapping[str, str] = field(default_factory=dict)
+    derived: Mapping[str, str] = field(default_factory=dict)
+    """Quantities worth reporting, each as a formula of the parameters."""
     parts: Mapping[str, Curve] = field(default_factory=dict)
     working: Working = Working()
     own_notes: tuple[Note, ...] = ()
     checks: tuple[Callable[[Fit], Iterable[Note]], ...] = ()
     """Each gives further notes, and runs when the notes are first read."""
+
+    cache: dict[object, Any] = field(default_factory=dict, init=False)
+    """For what later layers work out about this fit."""
 
     @property
     def curve(self) -> Curve:
@@ -133,7 +138,16 @@ class Fit:
 
     def errors_of(self, gradient: Array) -> Array:
         """Standard errors of the quantities whose gradients in theta are these rows."""
-        return self.covariance.stderr(gradient) if self.covariance else np.full(len(gradient), np.nan)
+        # Away from a minimum the curvature says nothing about the errors.
+        if not (self.covariance and self.converged):
+            return np.full(len(gradient), np.nan)
+        errors = self.covariance.stderr(gradient)
+        return np.multiply(errors, math.sqrt(self.variance), out=errors, where=np.isfinite(errors))
+
+    @property
+    def variance(self) -> float:
+        """Of a weighted residual: 1 where the errors are known, and otherwise estimated from the scatter."""
+        return 1.0 if self.data.known else self.rss / self.dof if self.dof else math.nan
 
     @cached_property
     def fitted(self) -> Array:

@@ -21,6 +21,7 @@ class Curve(ABC):
     size: int
     linear = False
     """Whether the curve is linear in theta."""
+    has_corners = False
 
     @abstractmethod
     def evaluate(self, x: Array, theta: Array, jacobian: Array | None = None) -> Any:

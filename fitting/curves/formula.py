@@ -14,7 +14,7 @@ from fitting.curves.base import Curve
 from fitting.formula import calculus, printing
 from fitting.formula.program import Program, compiled, evaluate
 from fitting.formula.structure import Separated, divisors, separate
-from fitting.formula.tree import Node, split_constant, substitute, symbol
+from fitting.formula.tree import Node, split_constant, substitute, symbol, walk
 
 BISECTIONS = 40
 
@@ -49,6 +49,10 @@ class FormulaCurve(Curve):
     @cached_property
     def linear(self) -> bool:  # type: ignore[override]
         return not self.separated.nonlinear
+
+    @cached_property
+    def has_corners(self) -> bool:  # type: ignore[override]
+        return any(part.op in ("abs", "sign", "step", "min", "max") for part in walk(self.tree))
 
     @cached_property
     def _value_program(self) -> Program:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from fitting.formula.calculus import derivative
-from fitting.formula.tree import ZERO, Node, factors, fold, node, walk
+from fitting.formula.tree import ZERO, Node, factors, fold, node, symbol, total, walk
 
 NONLINEAR = 2
 
@@ -81,6 +81,21 @@ def _without(root: Node, linear: Collection[str]) -> Node:
         return args[0] / args[1]
 
     return fold(root, rule)
+
+
+@lru_cache(maxsize=512)
+def multiplied_out(root: Node, parameters: tuple[str, ...]) -> tuple[Node, dict[str, str]]:
+    """Rewrite a*(g + d*h) as a*g + d*h, which is linear in both, and name the factor that each such d took in."""
+    split, taken = separate(root, parameters), {}
+    pieces = dict(zip(split.linear, split.columns))
+    for factor, column in zip(split.linear, split.columns):
+        others = [split.offset, *(other for other in split.columns if other is not column)]
+        own = [name for name in split.nonlinear if name in column.names and not any(name in o.names for o in others)]
+        inner = _compatible(column, own)
+        if inner and (rest := _without(column, inner)) is not ZERO:
+            pieces |= {factor: rest} | {name: derivative(column, name) for name in inner}
+            taken |= dict.fromkeys(inner, factor)
+    return split.offset + total(symbol(name) * piece for name, piece in pieces.items()), taken
 
 
 def divisors(root: Node, variables: Collection[str]) -> list[Node]:

@@ -3,26 +3,140 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from fitting.errors import Note, listed
+from fitting.arrays import length
+from fitting.curves.formula import FormulaCurve
+from fitting.errors import Note, Remedy, listed
+from fitting.formula.tree import walk
+from fitting.methods.base import GRADIENT_DESCENT, LEAST_SQUARES, Options
+from fitting.methods.nonlinear import SEARCH_POINTS, summarise
 from fitting.result import Fit
+from fitting.solvers.marquardt import levenberg_marquardt
+from fitting.solvers.search.projection import Projection
+
+UNSOUND = frozenset(["not_converged", "undetermined", "runaway", "cancelling", "pole", "no_dof"])
+"""The codes of notes after which a fit's numbers should not be used."""
+LOOSE = 0.3
+"""A parameter whose error is a larger share of it than this is tried far from its value."""
+CANCELLING = 10.0
 
 
-def soundness(fit: Fit) -> Iterator[Note]:
+def soundness(options: Options, fit: Fit) -> Iterator[Note]:
     if fit.covariance is None:
         return
-    names = np.array(fit.curve.names)
-    if not fit.converged:
-        yield Note(
-            "not_converged",
-            "The solver stopped before it converged, so these are not the best values and their errors are unknown.",
-        )
-    if (blind := fit.covariance.undetermined(fit.gradient)).any():
-        labels = [f"{name} ({fit.meanings[name]})" if name in fit.meanings else name for name in names[blind]]
-        yield Note("undetermined", f"The data cannot separate {listed(labels)}, so their errors are unknown.")
-    for name in names[fit.at_bound]:
-        yield Note("at_bound", f"{name} rests on its bound, {fit.params[name]:g}, so its error is unknown.")
     if fit.dof == 0 and not fit.data.known:
         yield Note("no_dof", "There are as many parameters as points, so nothing is left to estimate the errors from.")
+    if cause := _undetermined(fit, options) or _runaway(fit, options) or _cancelling(fit):
+        yield cause
+    if not fit.converged:
+        yield _not_converged(options)
+    for name in np.array(fit.curve.names)[fit.at_bound].tolist():
+        yield Note(
+            "at_bound",
+            f"{name} rests on its bound, {fit.params[name]:g}, so the bound and not the data set it. Its error is unknown.",
+            Remedy(f"Free {name}", {"bounds": {**options.bounds, name: (None, None)}})
+            if name in options.bounds
+            else None,
+        )
+    if len(fit.data.x) == 1 and (poles := fit.curve.poles(fit.theta, fit.landmarks)).size:
+        where = listed(f"{pole:.5g}" for pole in poles)
+        yield Note(
+            "pole",
+            f"The curve goes to infinity among the data, at {fit.data.predictors[0]} = {where}. Try another model, or bounds.",
+        )
+
+
+def _not_converged(options: Options) -> Note:
+    remedy = None
+    if options.solver == GRADIENT_DESCENT:
+        remedy = Remedy("Use the default solver", {"solver": LEAST_SQUARES})
+    elif not options.search:
+        remedy = Remedy("Search for a start", {"search": True})
+    text = "The solver stopped before it converged, so these are not the best values and their errors are unknown."
+    return Note("not_converged", text, remedy)
+
+
+def _undetermined(fit: Fit, options: Options) -> Note | None:
+    assert fit.covariance
+    names = np.array(fit.curve.names)[fit.covariance.undetermined(fit.gradient)].tolist()
+    if not names:
+        return None
+    labels = listed(f"{name} ({fit.meanings[name]})" if name in fit.meanings else name for name in names)
+    if len(names) > 1:
+        text = f"The data cannot separate {labels}: other values give the same curve, so their errors are unknown."
+    elif _inside_a_jump(fit, names[0]):
+        return Note(
+            "jump", f"{labels} places a jump, which fits equally anywhere between two points. Its error is unknown."
+        )
+    else:
+        text = f"The curve does not depend on {labels} here, so its value is arbitrary and its error is unknown."
+    return Note("undetermined", text, _fixing(names[-1], fit, options))
+
+
+def _inside_a_jump(fit: Fit, name: str) -> bool:
+    parts = walk(fit.curve.tree) if isinstance(fit.curve, FormulaCurve) else []
+    return any(part.op in ("step", "sign") and name in part.names for part in parts)
+
+
+def _fixing(name: str, fit: Fit, options: Options) -> Remedy | None:
+    if not isinstance(fit.curve, FormulaCurve) or name not in fit.curve.free:
+        return None
+    return Remedy(f"Fix {name} at {fit.params[name]:.4g}", {"fixed": {**options.fixed, name: fit.params[name]}})
+
+
+@np.errstate(all="ignore")
+def _runaway(fit: Fit, options: Options) -> Note | None:
+    """Parameters that can be moved ever further, with the others refitted, at no real cost."""
+    curve, errors = fit.curve, fit.stderr
+    if not isinstance(curve, FormulaCurve) or curve.linear or not fit.dof:
+        return None
+    if fit.converged and not any(errors[name] > LOOSE * abs(fit.params[name]) for name in curve.separated.nonlinear):
+        return None
+    system = Projection(replace(fit.problem, data=summarise(curve, fit.data, SEARCH_POINTS // 4)))
+    here = system.nonlinear_part(fit.theta)
+    spread = np.array([errors[name] for name in system.names])
+    limit = system.costs(here[None])[0] + fit.multiplier(0.95) ** 2 * fit.variance
+    loose = np.flatnonzero(~(spread <= LOOSE * abs(here)))[:8]
+    outward = np.copysign(np.fmax(abs(here), np.fmin(spread, 1e3 * abs(here))), here)
+    trials = np.tile(here, (len(loose), 1))
+    for reach in (2, 8, 40):
+        targets = here[loose] + reach * outward[loose]
+        allowed = (targets >= system.lower[loose]) & (targets <= system.upper[loose]) & (targets != here[loose])
+        loose, trials, targets = loose[allowed], trials[allowed], targets[allowed]
+        if not loose.size:
+            return None
+        pinned = np.arange(len(here)) == loose[:, None]
+        box = (np.where(pinned, targets[:, None], edge) for edge in (system.lower, system.upper))
+        solved = levenberg_marquardt(system, trials, *box, steps=15, tolerance=1e-5)
+        loose, trials = loose[solved.cost <= limit], solved.theta[solved.cost <= limit]
+    names = [system.names[k] for k in loose]
+    if not names:
+        return None
+    return Note(
+        "runaway",
+        f"{listed(names)} can run away without limit and fit about as well, so the data do not determine "
+        f"{'them' if len(names) > 1 else 'it'}. Use a simpler model, fix a parameter, or measure over a wider range.",
+        _fixing(names[0], fit, options),
+    )
+
+
+@np.errstate(all="ignore")
+def _cancelling(fit: Fit) -> Note | None:
+    """Terms that are far larger than the data and cancel one another, by amounts that the data do not settle."""
+    curve, errors = fit.curve, fit.stderr
+    if not isinstance(curve, FormulaCurve) or curve.linear:
+        return None
+    data = fit.data.take(slice(None, None, len(fit.data) // 2048 + 1))
+    columns = curve.linearise(data.x, fit.theta)[1] * fit.theta[:, None]
+    sizes = dict(zip(curve.free, length(columns - columns.mean(axis=1, keepdims=True))))
+    limit = CANCELLING * length(data.y - data.y.mean())
+    names = [n for n in curve.separated.linear if sizes[n] > limit > 0 and not errors[n] < abs(fit.params[n]) / 2]
+    if len(names) < 2:
+        return None
+    return Note(
+        "cancelling",
+        f"The terms of {listed(names)} are huge and cancel, so the data cannot separate them. Use a simpler model.",
+    )

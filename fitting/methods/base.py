@@ -69,6 +69,11 @@ class Method(ABC):
             if "setting" in entry.metadata:
                 _check(entry.metadata["setting"], getattr(self, entry.name), whole=str(entry.type).startswith("int"))
 
+    @property
+    def label(self) -> str:
+        """What a list of models calls this one before it is fitted."""
+        return repr(self)
+
     @abstractmethod
     def fit(self, data: Data, options: Options) -> Fit: ...
 

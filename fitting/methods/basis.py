@@ -19,11 +19,13 @@ from fitting.methods.formula import fit_formula, variable_for
 from fitting.methods.polynomial import CENTRED, chebyshev_curve
 from fitting.methods.solving import explained, solve_linear
 from fitting.result import Fit, Problem, Step
+from fitting.solvers import thinning
 
 COMBINATION = Step(
     "Each basis function, evaluated at the data, is one column of the design matrix A.",
     r"y = \sum_k c_k\,f_k(x),\quad A_{ik} = f_k(x_i)",
 )
+AUTOMATIC_COUNTS = (5, 6, 8, 10, 13, 17, 22, 28, 36, 48)
 UNCONSTRAINED = dict.fromkeys(("start", "bounds", "fixed", "ties"), "Its coefficients have no meaning one by one.")
 
 
@@ -105,20 +107,34 @@ class Chebyshev(Method):
 class BSplines(Method):
     """A least-squares cubic spline."""
 
-    count: int = setting(10, "Number of B-splines", "More of them follow finer detail.", low=4, high=PARAMETERS)
+    count: int | None = setting(
+        None,
+        "Number of B-splines",
+        "More of them follow finer detail.",
+        low=4,
+        high=PARAMETERS,
+        when_none="Choose by AICc",
+    )
 
     title = "B-splines"
     summary = "A cubic spline fitted by least squares, with knots spread like the data."
     cannot = UNCONSTRAINED
 
     def fit(self, data: Data, options: Options) -> Fit:
-        require_distinct(data, self.count, f"A set of {self.count} B-splines", "Use fewer or add points")
+        count = self.count or _best_count(data)
+        require_distinct(data, count, f"A set of {count} B-splines", "Use fewer or add points")
         places = np.unique(data.x[0])
-        breaks = np.interp(np.linspace(0, len(places) - 1, self.count - 2), np.arange(len(places)), places)
+        breaks = np.interp(np.linspace(0, len(places) - 1, count - 2), np.arange(len(places)), places)
         problem = Problem.unbounded(BSplineCurve.through(breaks, variable_for(data)), data)
-        fit = solve_linear(f"Spline of {self.count} B-splines", problem, options)
+        fit = solve_linear(f"Spline of {count} B-splines", problem, options)
         knots = Step("The functions are cubic B-splines, with equally many values of x between their knots.")
         return explained(fit, COMBINATION, knots)
+
+
+def _best_count(data: Data) -> int:
+    points = thinning.means(data, 2048)
+    counts = [count for count in AUTOMATIC_COUNTS if count <= points.distinct(2 * count) / 2]
+    return min(counts, key=lambda count: BSplines(count).fit(points, Options()).aicc, default=4)
 
 
 def _combine(name: str, functions: Mapping[str, Node], variables: Sequence[str], data: Data, options: Options) -> Fit:

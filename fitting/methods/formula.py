@@ -31,6 +31,10 @@ class Formula(Method):
     summary = "Any formula that you type, by Levenberg-Marquardt."
     several_predictors = True
 
+    @property
+    def label(self) -> str:
+        return self.text.strip()
+
     def curve(self, predictors: tuple[str, ...]) -> FormulaCurve:
         bound = bind(self.text, predictors)
         if not bound.parameters:
@@ -41,7 +45,7 @@ class Formula(Method):
         curve = self.curve(data.predictors)
         if data.response == "y":
             data = replace(data, response=bind(self.text, data.predictors).response or "y")
-        return fit_formula(self.text.strip(), curve, data, options)
+        return fit_formula(self.label, curve, data, options)
 
 
 def fit_formula(name: str, curve: FormulaCurve, data: Data, options: Options) -> Fit:

@@ -44,8 +44,9 @@ class Line(Method):
         variable = variable_for(data, names)
         tree = symbol("slope") * symbol(variable)
         formula = FormulaCurve(symbol("intercept") + tree if self.intercept else tree, (variable,), names)
+        name = self.title if self.intercept else "Line through the origin"
         if options.constrained or options.start:
-            return fit_formula(self.title, formula, data, options)
+            return fit_formula(name, formula, data, options)
         x, y = data.x[0], data.y
         weights = np.ones(len(data)) if data.weight is None else data.weight**2
         weighted_x = x if data.weight is None else weights * x
@@ -58,9 +59,9 @@ class Line(Method):
             problem, solution = Problem.unbounded(curve, data), [mean_y, (dx @ dy) / (dx @ dx)]
         else:
             problem, solution = Problem.unbounded(formula, data), [sums["Σxy"] / (sums["Σx²"] or 1)]
-        fit = solve_linear(self.title, problem, options, np.array(solution))
+        fit = solve_linear(name, problem, options, np.array(solution))
         if options.solver != LEAST_SQUARES:
             return fit
         steps = (WITH_INTERCEPT if self.intercept else THROUGH_ORIGIN) + (WEIGHTED,) * (data.weight is not None)
-        figures = {name: float(value) for name, value in sums.items()}
+        figures = {label: float(value) for label, value in sums.items()}
         return replace(fit, working=replace(fit.working, steps=steps, figures=figures))

@@ -11,7 +11,12 @@ import numpy as np
 from fitting.arrays import BLOCK_ROWS, Array, length, nonzero
 from fitting.curves.formula import FormulaCurve
 from fitting.data import Data
-from fitting.errors import Note, Remedy, listed
+from fitting.errors import FittingError, Note, Remedy, listed
+from fitting.formula import printing
+from fitting.formula.calculus import derivative
+from fitting.formula.program import evaluate
+from fitting.formula.structure import degree
+from fitting.formula.tree import walk
 from fitting.methods.base import GRADIENT_DESCENT, LEAST_SQUARES, Options
 from fitting.methods.constraints import finite
 from fitting.methods.solving import LARGE, Minimum, assemble, descend, explained, undefined
@@ -23,6 +28,7 @@ from fitting.solvers.search.projection import Projection
 from fitting.solvers.search.race import QUICK, SAME, THOROUGH, Candidate, Search
 
 SEARCH_POINTS = 2048
+LARGEST_EXPONENT = 680
 RIVAL_DISTANCE = 4.0
 """In standard errors: how far a second minimum must lie, to count as a different answer."""
 
@@ -36,8 +42,8 @@ def solve_nonlinear(name: str, problem: Problem, options: Options) -> Fit:
     curve, data = problem.curve, problem.data
     assert isinstance(curve, FormulaCurve)
     start = {p: finite(f"The start of {p}", value) for p, value in options.start.items() if p in curve.free}
-    summary = _summarise(curve, data, BLOCK_ROWS)
-    search = _search(replace(problem, data=_summarise(curve, summary, SEARCH_POINTS)), options)
+    summary = summarise(curve, data, BLOCK_ROWS)
+    search = _search(replace(problem, data=summarise(curve, summary, SEARCH_POINTS)), options)
     near = _from_start(problem, search, start, options, summary) if start else None
     if near and (not options.search or (len(data) > LARGE and near.converged and _only_noise(curve, summary, near))):
         return assemble(name, problem, near)
@@ -46,11 +52,11 @@ def solve_nonlinear(name: str, problem: Problem, options: Options) -> Fit:
         raise undefined(problem, theta, "Change the starting values, or let the search find its own.")
 
     far = _from_search(problem, search, start, options, summary)
-    if far and len(search.data) < len(data) and search.satisfied() and not _only_noise(curve, data, far):
-        # The few points hid something, such as a wave that is faster than their spacing.
-        closer = _search(replace(problem, data=_summarise(curve, data, LARGE)), replace(options, quick=True))
-        closer.found = closer.finish_from([closer.whole.nonlinear_part(far.theta)])
+    if far and len(search.data) < len(data) and search.satisfied() and _hides_a_wave(curve, data, far):
+        closer = _search(replace(problem, data=data.take(data.order)), replace(options, quick=True))
         far = min(filter(None, [far, _from_search(problem, closer, start, options, summary)]), key=lambda m: m.cost)
+    if not (far and far.converged and search.satisfied()):
+        _require_range(search, search.found[0].cost if far and far.converged else np.inf, options)
     if near and not (far and _better(far, near, data)):
         fit = assemble(name, problem, near)
     elif far:
@@ -61,7 +67,7 @@ def solve_nonlinear(name: str, problem: Problem, options: Options) -> Fit:
     return replace(fit, checks=(partial(_rivals, search.whole, search.found, start),))
 
 
-def _summarise(curve: FormulaCurve, data: Data, size: int) -> Data:
+def summarise(curve: FormulaCurve, data: Data, size: int) -> Data:
     """Means would smooth a fast wave away."""
     return (thinning.sample if is_periodic(curve.tree) else thinning.means)(data, size)
 
@@ -73,8 +79,39 @@ def _search(problem: Problem, options: Options) -> Search:
 def _only_noise(curve: FormulaCurve, data: Data, minimum: Minimum) -> bool:
     if minimum.cost <= 1e6 * data.rounding:
         return True
-    data = data.take(slice(LARGE)) if len(data) > LARGE else data
-    return signal.looks_like_noise(data.weighted(data.y - curve.values(data.x, minimum.theta))[data.order])
+    return signal.looks_like_noise(_misfit(curve, data, minimum))
+
+
+def _hides_a_wave(curve: FormulaCurve, data: Data, minimum: Minimum) -> bool:
+    """A wave that is faster than the spacing of a sample looks like noise there, but not between neighbours."""
+    if not is_periodic(curve.tree):
+        return False
+    return abs(signal.serial_correlation(_misfit(curve, data.take(slice(LARGE)), minimum))) > 0.1
+
+
+def _misfit(curve: FormulaCurve, data: Data, minimum: Minimum) -> Array:
+    return data.weighted(data.y - curve.values(data.x, minimum.theta))[data.order]
+
+
+def _require_range(search: Search, reached: float, options: Options) -> None:
+    """Far from x = 0, the best amplitude of an exponential may be a number that no float holds."""
+    curve, data = search.curve, search.data
+    (low, high), x = data.limits, curve.predictors[0]
+    exponentials = [part for part in walk(curve.tree) if part.op == "exp" and degree(part.args[0], [x]) == 1]
+    if not exponentials or len(data.x) > 1 or abs(low) < high - low:
+        return
+    shifted = _search(replace(search.problem, data=replace(data, x=data.x - low)), replace(options, quick=True))
+    for best in shifted.run()[:1]:
+        values = dict(zip(shifted.whole.names, best.nonlinear))
+        for part in exponentials:
+            if (
+                best.cost < 0.9 * reached
+                and abs(low * evaluate(derivative(part.args[0], x), values)) > LARGEST_EXPONENT
+            ):
+                raise FittingError(
+                    f"So far from {x} = 0, {printing.text(part)} leaves the range of a float. "
+                    f"Measure from the first point: write ({x} - {low:.15g}) for {x}."
+                )
 
 
 def _better(one: Minimum, other: Minimum, data: Data) -> bool:
@@ -149,7 +186,7 @@ def _rivals(whole: Projection, found: Sequence[Candidate], start: dict[str, floa
     """Another minimum that the data like about as well, and that is not this one in disguise."""
     if not (fit.converged and fit.dof and found):
         return
-    margin = fit.multiplier(0.95) ** 2 * (1 if fit.data.known else fit.rss / fit.dof)
+    margin = fit.multiplier(0.95) ** 2 * fit.variance
     ours = whole.nonlinear_part(fit.theta)
     least, errors = float(whole.costs(ours[None])[0]), fit.errors_of(np.eye(len(fit.theta)))
     close = [candidate for candidate in found if least * (1 + 10 * SAME) < candidate.cost < least + margin]

@@ -67,6 +67,7 @@ class Peaks(Method):
         if not options.constrained:
             minimum = minimum.reordered(self._by_centre(minimum.theta, len(layout)))
         name = f"{len(layout)} {self.shape.capitalize()} {'dip' if sign < 0 else 'peak'}{'s' * (len(layout) > 1)}"
+        name += {0: "", 1: " on a slope", None: " with no baseline"}.get(self.baseline, " on a curved baseline")
         parts = {
             f"Peak {k}": replace(curve, written=peak_tree(self.shape, k, curve.predictors[0]))
             for k in range(1, len(layout) + 1)

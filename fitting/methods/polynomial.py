@@ -52,7 +52,8 @@ class Polynomial(Method):
         if self.degree is None:
             require_distinct(data, 2, "A polynomial")
             return explained(Polynomial(cross_validated_degree(data)).fit(data, options), CROSS_VALIDATED)
-        name, curve = f"Polynomial of degree {self.degree}", chebyshev_curve(data, self.degree)
+        name = "Straight line" if self.degree == 1 else f"Polynomial of degree {self.degree}"
+        curve = chebyshev_curve(data, self.degree)
         if options.constrained or options.start:
             tree = total(symbol(power.name) * symbol(curve.predictor) ** power.exponent for power in curve.powers)
             fit = fit_formula(name, FormulaCurve(tree, (curve.predictor,), curve.names), data, options)

@@ -25,6 +25,8 @@ LARGE = 4 * BLOCK_ROWS
 ALWAYS_REFINED = 20_000
 """Up to this many entries in the design matrix, a linear fit is refined whatever its condition."""
 ILL_CONDITIONED = 1e5
+STALLED = 10.0
+"""In variances of the residuals."""
 MARQUARDT_STEPS = 1000
 DESCENT_STEPS = 10_000
 
@@ -150,7 +152,12 @@ def _by_marquardt(problem: Problem, system: System, start: Array, options: Optio
     if not found.converged:
         return found
     theta, triangle = _polish(problem, system, found.theta, found.triangle)
-    return replace(found, theta=theta, triangle=triangle)
+    found = replace(found, theta=theta, triangle=triangle)
+    if problem.curve.has_corners:
+        return found
+    # A smooth descent that ends with much still to gain was stopped by something, such as overflow.
+    gain = gauss_newton_step(triangle, theta, problem.lower, problem.upper)[1]
+    return replace(found, converged=gain <= STALLED * found.cost / len(problem.data) + 1e10 * problem.data.rounding)
 
 
 def _by_descent(problem: Problem, system: System, start: Array, options: Options) -> Minimum:
@@ -198,9 +205,6 @@ def assemble(name: str, problem: Problem, minimum: Minimum) -> Fit:
         raise undefined(problem, minimum.theta)
     covariance = Covariance.from_triangle(minimum.triangle[:-1, :-1])
     dof = len(data) - covariance.rank
-    scatter = 1.0 if data.known else math.sqrt(minimum.cost / dof) if dof else math.nan
-    # Away from a minimum the curvature says nothing about the errors.
-    covariance = covariance.scaled(scatter if minimum.converged else math.nan)
     return Fit(name, problem, minimum.theta, minimum.cost, dof, covariance, minimum.converged, working=minimum.working)
 
 

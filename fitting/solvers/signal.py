@@ -70,12 +70,16 @@ def serial_correlation(residuals: Array) -> float:
     return float(residuals[1:] @ residuals[:-1] / energy) if energy > 0 else 0.0
 
 
+def strongest_run(residuals: Array, shortest: int = 1) -> float:
+    """The largest sum of neighbours, over runs of many lengths, in standard deviations of such a sum."""
+    count, sums = len(residuals), np.append(0, np.cumsum(residuals))
+    runs = [run for power in range(int(math.log(count, 3)) + 1) if (run := 3**power) >= shortest]
+    largest = max((abs(sums[run:] - sums[:-run]).max() / math.sqrt(run) for run in runs), default=0)
+    return largest / (math.sqrt(residuals @ residuals / count) or 1)
+
+
 def looks_like_noise(residuals: Array) -> bool:
     """Whether neighbours are unrelated, and no run of any length stands out."""
     count = len(residuals)
-    if abs(serial_correlation(residuals)) > 2.5 / math.sqrt(count):
-        return False
-    sums = np.append(0, np.cumsum(residuals))
-    limit = (math.sqrt(2 * math.log(count)) + 1.2) * math.sqrt(residuals @ residuals / count)
-    runs = (3**power for power in range(int(math.log(count, 3)) + 1))
-    return all(abs(sums[run:] - sums[:-run]).max() <= limit * math.sqrt(run) for run in runs)
+    unrelated = abs(serial_correlation(residuals)) <= 2.5 / math.sqrt(count)
+    return unrelated and strongest_run(residuals) <= math.sqrt(2 * math.log(count)) + 1.2

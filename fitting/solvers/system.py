@@ -43,6 +43,11 @@ class Residuals:
         found = [triangle(lambda p=p: self._blocks(theta[p], problems[p])) for p in blocks(len(theta), count)]  # type: ignore[misc]
         return found[0] if len(found) == 1 else np.concatenate(found)
 
+    def rows(self, theta: Array) -> Iterator[Array]:
+        """[J | r] for one theta, transposed and in blocks. Each block overwrites the last."""
+        with np.errstate(all="ignore"):
+            yield from (settle_limits(block[0]) for block in self._blocks(theta[None], np.zeros(1, np.intp)))
+
     def _blocks(self, theta: Array, problems: Indices) -> Iterator[Array]:
         x = self.x[:, problems] if self.x.ndim == 3 else self.x
         y, weight = (array if array is None or array.ndim == 1 else array[problems] for array in (self.y, self.weight))

@@ -12,6 +12,7 @@ from fitting.methods.registry import METHODS
 EVERY_MODEL = [
     fitting.Formula("a*exp(-((x - m)/w)^2) + b*x + c"),
     fitting.Formula("a + b*x + c*x^2"),
+    fitting.Model("Voigt"),
     fitting.Line(),
     fitting.Line(intercept=False),
     fitting.MultipleLinear(),
@@ -23,6 +24,7 @@ EVERY_MODEL = [
     fitting.Fourier(4),
     fitting.Chebyshev(12),
     fitting.BSplines(12),
+    fitting.BSplines(),
     fitting.ExtremaSpline(),
     fitting.ExtremaSpline(equations="direct"),
 ]

@@ -60,7 +60,7 @@ def test_a_tied_parameter_follows_its_formula_and_carries_its_error():
 @pytest.mark.parametrize("solver", ["least squares", "gradient descent"])
 def test_active_bounds_give_the_best_fit_on_them(bounds, solver):
     x, y = example()
-    box = np.array([[-np.inf, np.inf] if name not in bounds else bounds[name] for name in START], float)
+    box = np.array([bounds.get(name, (-np.inf, np.inf)) for name in START], float)
     box[np.isnan(box)] = np.inf
 
     fit = fitting.fit(x, y, DECAY, bounds=bounds, solver=solver)
@@ -81,7 +81,7 @@ def test_the_history_shows_the_cost_falling_and_the_damping_adapting():
 
 @pytest.mark.parametrize(
     "model",
-    [fitting.Line(), fitting.MultipleLinear(), fitting.Polynomial(6), fitting.BSplines(), "a + b*ln(x)"],
+    [fitting.Line(), fitting.MultipleLinear(), fitting.Polynomial(6), fitting.BSplines(10), "a + b*ln(x)"],
     ids=repr,
 )
 def test_gradient_descent_reaches_the_linear_solution(model):

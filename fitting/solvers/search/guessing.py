@@ -77,6 +77,8 @@ class Guesser:
         self.typical = dict(zip(curve.free, sizes * self.rng.uniform(1.1, 1.6, len(sizes))))
         """Stands in for a parameter that has no value yet: about 1 in the unit that the formula implies for it."""
         self.anchors: dict[Node, Array] = {}
+        self.wave: Array | None = None
+        """The frequencies, against x, of the wave that was drawn last."""
         self.patient = True
         """While set, a subexpression with several unknowns waits for the others to settle all but one."""
 
@@ -119,15 +121,16 @@ class Guesser:
             parts, key=lambda p: (not is_periodic(p), not self._varies(p), self._open(p) + 1.5 * self.rng.random())
         )
 
-    def _value(self, part: Node, x: Array, first_only: bool = False) -> Any:
-        known = dict(zip(self.curve.predictors, x))
-        names = tuple(sorted(part.names))
-        given = (self.values.get(name, self.typical.get(name)) for name in names)
-        inputs = [known[name] if name in known else v.flat[0] if first_only else v for name, v in zip(names, given)]
-        return compiled(names, (part,))(*inputs)[0]
+    def _value(self, part: Node, x: Array, draw: int | None = None) -> Any:
+        """For every draw at its own x, or for one draw at every x."""
+        names, known = tuple(sorted(part.names)), dict(zip(self.curve.predictors, x))
+        for name in part.names - known.keys():
+            value = self.values.get(name, self.typical[name])
+            known[name] = value[draw] if draw is not None and value.ndim else value
+        return compiled(names, (part,))(*(known[name] for name in names))[0]
 
-    def _at(self, part: Node, places: Array) -> Any:
-        return self._value(part, self.land.x(places))
+    def _at(self, part: Node, places: Array, draw: int | None = None) -> Any:
+        return self._value(part, self.land.x(places), draw)
 
     def _chance(self, share: float) -> Array:
         return self.rng.random(self.count) < share
@@ -201,7 +204,7 @@ class Guesser:
             self._solve(part, self._at(total(settled), at) * np.where(exact, -1, ratio), at)
             anchor = at if anchor is None and self._varies(whole) else anchor
         if anchor is None and self._varies(whole) and not self._open(whole):
-            nearest = np.argmin(np.nan_to_num(abs(self._value(whole, self.land.points.x, True)), nan=np.inf))
+            nearest = np.argmin(np.nan_to_num(abs(self._value(whole, self.land.points.x, 0)), nan=np.inf))
             return np.full(self.count, float(nearest))
         return anchor
 
@@ -216,13 +219,7 @@ class Guesser:
             centre = self._shape(part)
             anchor = at = np.clip(self.land.inside(self.count) if centre is None else centre, 0.1, self.land.last - 0.1)
             if self._ready(part):
-                beside = self.land.beside(at)
-                here, there = self._at(part, at), self._at(part, beside)
-                target = there / (there - here) * self._any_sign() * 10 ** self.rng.uniform(-0.8, 0.6, self.count)
-                if function in WAVES:
-                    turning = there * self.land.frequencies(self._value(part, self.land.points.x, True), self.count)
-                    target = np.where(self._chance(0.8 / len(varying)), turning * self._any_sign(0.8), target)
-                self._solve(part, target, beside)
+                self._set_pace(part, at, wave_share=0.8 / len(varying) if function in WAVES else 0)
         # A constant inside exp is the level of the whole, which the expression around it must set.
         if anchor is not None and function != "exp" and self._ready(argument) and not any(map(self._open, varying)):
             if function in WAVES:
@@ -232,6 +229,21 @@ class Guesser:
             else:
                 self._solve(argument, self.rng.normal(0, 0.5, self.count), anchor)
         return anchor
+
+    def _set_pace(self, part: Node, at: Array, wave_share: float) -> None:
+        """Make `part` change by about 1 between two places, or else turn at one of the data's frequencies."""
+        beside = self.land.beside(at)
+        here, there = self._at(part, at), self._at(part, beside)
+        change = self._any_sign() * 10 ** (self.rng.uniform(-0.8, 0.6, self.count) - 1.5 * self._chance(0.08))
+        if wave_share and np.isfinite(there).any():
+            draw = int(np.argmax(np.isfinite(there)))
+            phase = self._value(part, self.land.points.x, draw)
+            pace = np.ptp(phase) / np.ptp(self.land.points.x[0])
+            frequencies = self.land.frequencies(phase, self.count, None if self.wave is None else self.wave / pace)
+            self.wave = frequencies * pace
+            turn = frequencies * (self._at(part, beside, draw) - self._at(part, at, draw)) * self._any_sign(0.8)
+            change = np.where(self._chance(wave_share), turn, change)
+        self._solve(part, there * change / (there - here), beside)
 
     def _solve(self, part: Node, target: Array, at: Array) -> None:
         """Give values to the unknowns in `part`, so that it is about `target` at these places."""

@@ -71,14 +71,15 @@ class Landscape:
         ahead = places + distance
         return np.clip(np.where((ahead < 0) | (ahead > self.last), places - distance, ahead), 0.05, self.last - 0.05)
 
-    def frequencies(self, phase: Array, count: int) -> Array:
-        """Angular frequencies against `phase`, which has a value at each point."""
+    def frequencies(self, phase: Array, count: int, earlier: Array | None = None) -> Array:
+        """Angular frequencies against `phase`, which has a value at each point. `earlier` are another wave's."""
         key = phase[:: len(phase) // 8 + 1].tobytes()
         if key not in self._spectra:
             self._spectra[key] = strongest_frequencies(phase, self.misfit)
         found, chances = self._spectra[key]
         first, second = self.rng.choice(found, (2, count), p=chances)
-        # A squared or rectified wave shows at a multiple of its frequency, and a product of two at their sum and difference.
-        relatives = [first, first / 2, first / 3, (first + second) / 2, abs(first - second) / 2, abs(first - second)]
-        chosen = np.choose(self.rng.choice(6, count, p=[0.66, 0.16, 0.03, 0.06, 0.05, 0.04]), relatives)
-        return chosen + self.rng.normal(0, 0.6, count) / np.ptp(phase[np.isfinite(phase)])
+        # A squared wave shows at a multiple of its frequency, and a product of two at their sum and difference.
+        beat = abs(first - second) / 2 if earlier is None else abs(first - earlier)
+        relatives = [first, first / 2, first / 3, (first + second) / 2, beat]
+        chosen = np.choose(self.rng.choice(5, count, p=[0.58, 0.15, 0.02, 0.1, 0.15]), relatives)
+        return chosen + self.rng.normal(0, 0.6, count) / np.ptp(np.nan_to_num(phase, posinf=0, neginf=0))

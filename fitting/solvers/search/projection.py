@@ -109,6 +109,7 @@ class Projection:
             gram = np.where(free[..., None], gram, np.eye(count))
             amounts = np.linalg.solve(gram, np.where(free, pull, inside)[..., None])[..., 0]
         residuals = rest - np.vecmat(amounts, reduced)
+        residuals[~np.isfinite(amounts / sizes).all(axis=1)] = np.nan
         return _Solved(
             amounts / sizes,
             residuals,

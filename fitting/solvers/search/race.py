@@ -12,12 +12,12 @@ from fitting.arrays import Array, nonzero
 from fitting.covariance import Covariance
 from fitting.curves.formula import FormulaCurve
 from fitting.data import Data
-from fitting.formula.structure import Separated
+from fitting.formula.structure import Separated, multiplied_out
 from fitting.formula.tree import Node, terms, walk
 from fitting.result import Problem
 from fitting.solvers import signal, thinning
 from fitting.solvers.marquardt import ONLY, joined, levenberg_marquardt
-from fitting.solvers.search.guessing import CORNERS, Guesser, is_periodic
+from fitting.solvers.search.guessing import Guesser, is_periodic
 from fitting.solvers.search.landscape import Landscape
 from fitting.solvers.search.projection import Projection
 from fitting.solvers.system import Residuals
@@ -64,6 +64,8 @@ class Search:
 
     def run(self) -> list[Candidate]:
         """Make independent attempts, until one leaves only noise or enough of them have been made."""
+        if self._by_way_of_linear_form():
+            return self.found
         parts = _parts(self.curve.tree, self.curve.separated, self.curve.predictors)
         earlier, self.found = self.found, []
         for attempt in range(self.effort.attempts):
@@ -81,6 +83,25 @@ class Search:
             earlier, self.found = self.found, []
         self.found = earlier
         return self.found
+
+    def _by_way_of_linear_form(self) -> bool:
+        """In a*(f*g + (1 - f)*h) the product a·f is linear though f is not. Returns whether that settled it."""
+        tree, taken = multiplied_out(self.curve.tree, self.curve.free)
+        if not taken:
+            return False
+        curve = FormulaCurve(tree, self.curve.predictors, self.curve.free)
+        freed = np.isin(curve.names, list(taken))
+        lower, upper = np.where(freed, -np.inf, self.problem.lower), np.where(freed, np.inf, self.problem.upper)
+        if curve.linear:
+            return False
+        easier = Search(Problem(curve, self.data, lower, upper), self.effort, self.tick)
+        racers = []
+        for candidate in _varied(easier.run(), 4):
+            values = dict(zip(curve.names, easier.whole.complete(candidate.nonlinear[None])[0]))
+            values |= {name: values[name] / (values[factor] or 1) for name, factor in taken.items()}
+            racers.append(replace(candidate, nonlinear=np.array([values[name] for name in self.whole.names])))
+        self.finish(racers)
+        return bool(self.found) and not self._beats(easier.found[0], self.found[0])
 
     def satisfied(self) -> bool:
         """Whether the best fit leaves only noise, which no other minimum could much improve on."""
@@ -194,7 +215,7 @@ class Search:
 
     def _jiggle(self) -> bool:
         """A corner or a jump gives the cost a small minimum between each two points, which no descent can leave."""
-        if not any(part.op in CORNERS | {"min", "max"} for part in walk(self.curve.tree)):
+        if not self.curve.has_corners:
             return False
         count = self.effort.guesses // 2
         spread = np.subtract(*np.quantile(self.guesses(40), [0.75, 0.25], axis=0))

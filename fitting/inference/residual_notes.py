@@ -1,0 +1,203 @@
+"""Notes on what the residuals show: a pattern, uneven scatter, outliers, or one point that decides the fit.
+
+Each test is strict, so that together they speak of fewer than 1 in 20 sound fits. One fault can pose as another,
+so each is judged with the others allowed for.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import fdtrc, ndtr, stdtr
+
+from fitting.arrays import Array, Indices, Mask, length, nonzero
+from fitting.data import rows_text
+from fitting.errors import Note, Remedy
+from fitting.inference.diagnostics import Diagnostics, diagnose
+from fitting.methods.base import Options
+from fitting.result import Fit
+from fitting.solvers import signal
+from fitting.solvers.system import Residuals
+
+PATTERN_CHANCE, OUTLIER_CHANCE = 0.002, 0.005
+SCATTER_EVIDENCE = 8.0
+"""Twice the log of the likelihood ratio at which uneven scatter is believed."""
+DECIDING_LEVERAGE = {True: 0.95, False: 0.995}
+"""For linear models and for others, whose steep parts often hold just one point."""
+MOST_POINTS = 4096
+"""Tests that refit the linearised model use a sample of this many points."""
+FEWEST_DOF = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Linearised:
+    """The fit as a linear problem, which can be weighed anew without iterating."""
+
+    jacobian: Array
+    residuals: Array
+
+    def weighed(self, weight: Array) -> tuple[Array, Array, float]:
+        """New residuals, an orthonormal basis of the columns, and twice the restricted log-likelihood."""
+        basis, triangle = np.linalg.qr(self.jacobian * weight[:, None])
+        residuals = self.residuals * weight
+        residuals = residuals - basis @ (residuals @ basis)
+        used, volume = weight[weight > 0], np.log(abs(np.diag(triangle)) + 1e-12).sum()
+        misfit = (len(used) - basis.shape[1]) * math.log(residuals @ residuals + 1e-300)
+        return residuals, basis, 2 * float(np.log(used).sum() - volume) - misfit
+
+
+def residual_notes(options: Options, fit: Fit) -> Iterator[Note]:
+    if fit.covariance is None or not fit.converged or fit.dof < FEWEST_DOF:
+        return
+    seen = diagnose(fit)
+    yield from _deciding_point(seen)
+    if fit.rss <= 1e8 * fit.data.rounding:
+        return
+    sample = slice(None, None, len(seen.rows) // MOST_POINTS + 1)
+    block = np.hstack(
+        [part.copy() for part in Residuals.of(fit.curve, fit.data.take(seen.rows[sample])).rows(fit.theta)]
+    )
+    linear = _Linearised(fit.covariance.spread(block[:-1].T), block[-1])
+    wild = outliers(seen.residuals, seen.leverage, fit.dof)
+    scatter = _scatter(fit, seen.rows, sample, linear, ~wild[sample])
+    weight = np.ones(len(wild)) if scatter is None else scatter.weight
+    if scatter and len(wild) <= MOST_POINTS:
+        residuals, basis, _ = linear.weighed(weight)
+        wild = outliers(residuals, np.square(basis).sum(axis=1), fit.dof)
+    elif scatter:
+        wild = outliers(seen.residuals * weight, seen.leverage, fit.dof)
+    # Wild points that come in runs are a feature that the model lacks.
+    lone = wild & ~(np.convolve(wild, np.ones(5), "same") >= 3) if wild.mean() < 0.02 or len(wild) < 100 else wild
+    residuals, basis, _ = linear.weighed((weight * ~lone)[sample])
+    kept = ~lone[sample]
+    everywhere = residuals[kept] if len(wild) <= MOST_POINTS else (seen.residuals * weight)[~lone]
+    places = (fit.data.x[0] if len(fit.data.x) == 1 else fit.fitted)[seen.rows]
+    firsts = np.flatnonzero(np.diff(places[~lone], prepend=-np.inf))
+    # Repeats of one x have no order, so they count as one.
+    merged = np.add.reduceat(everywhere, firsts) / np.sqrt(np.diff(firsts, append=len(everywhere)))
+    if _unlike_noise(merged) or _smooth_misfit(places[sample][kept], residuals[kept], basis[kept]):
+        yield _pattern_note(seen)
+        return
+    if scatter:
+        yield scatter.note
+    elif wild.any():
+        rows = np.sort(fit.data.row_numbers(seen.rows[wild]))
+        yield Note(
+            "outliers",
+            f"{len(rows):,} point{'s lie' if len(rows) > 1 else ' lies'} further from the curve than the scatter "
+            f"explains: {rows_text(rows)}. Check {'them' if len(rows) > 1 else 'it'}, or use a robust fit.",
+            Remedy("Use a robust fit", {"loss": "bisquare"}),
+            tuple(rows.tolist()),
+        )
+
+
+def outliers(residuals: Array, leverage: Array, dof: float) -> Mask:
+    """Rosner's test: each of the largest is judged by the scatter of the smaller, so none can hide another."""
+    count, squares = len(residuals), residuals**2 / np.maximum(1 - leverage, 1e-6)
+    most = int(min(max(count // 5, 1), max(dof // 4, 1), 50_000))
+    worst = np.argpartition(-squares, most - 1)[:most]
+    worst = worst[np.argsort(-squares[worst])]
+    largest, removed = squares[worst], np.arange(1, most + 1)
+    taken = np.cumsum(residuals[worst] ** 2)
+    # Refitting without one point takes exactly this from the sum. For more points, the fit is left as it is.
+    taken[0] = largest[0]
+    rest = np.maximum(residuals @ residuals - taken, 0) / (dof - removed)
+    ratios = np.sqrt(largest / np.maximum(rest, 1e-30 * largest[0] + 1e-300))
+    tried = np.flatnonzero(ratios > 3)
+    chances = 2 * count * stdtr(dof - removed[tried], -ratios[tried])
+    found = tried[chances < OUTLIER_CHANCE / np.minimum(removed[tried], 3)]
+    return squares >= largest[found[-1]] if found.size else np.zeros(count, bool)
+
+
+@dataclass(frozen=True, eq=False)
+class _Scatter:
+    weight: Array
+    note: Note
+
+
+@np.errstate(all="ignore")
+def _scatter(fit: Fit, rows: Indices, sample: slice, linear: _Linearised, kept: Mask) -> _Scatter | None:
+    """Whether the residuals are likelier under weights that fall as y grows."""
+    size, x = abs(fit.fitted[rows]), abs(fit.data.x[0, rows])
+    size = size / nonzero(size.max())
+    spreads = {"1/y^2": size, "1/y": np.sqrt(size), "": size - size.min() + 0.3 * np.ptp(size)}
+    if fit.curve.linear and len(fit.data.x) == 1 and np.vecdot(x - x.mean(), size) > 0:
+        spreads |= {"1/x^2": x, "1/x": np.sqrt(x)}
+    weights = {
+        rule: 1 / spread for rule, spread in spreads.items() if 2 * spread.min() < spread.max() < 1e12 * spread.min()
+    }
+    even = linear.weighed(kept * 1.0)[2]
+    evidence = {rule: linear.weighed(weight[sample] * kept)[2] - even for rule, weight in weights.items()}
+    best = max(evidence, key=evidence.__getitem__, default=None)
+    if best is None or not evidence[best] > SCATTER_EVIDENCE:
+        return None
+    rules = [rule for rule in evidence if rule and evidence[rule] > SCATTER_EVIDENCE and fit.data.weight is None]
+    # Where the data cannot choose, weights by x are preferred, since they do not depend on the fit.
+    rule = max(rules, key=lambda rule: evidence[rule] + 2 * ("x" in rule), default=None)
+    text = (
+        f"The scatter grows with {fit.data.response}, so the large values count for too much and the errors are wrong."
+    )
+    remedy = Remedy(f"Weigh by {rule.replace('^2', '²')}", {"weights": rule}) if rule else None
+    return _Scatter(weights[best], Note("scatter_grows", f"{text} Weigh the points by their precision.", remedy))
+
+
+def _unlike_noise(merged: Array) -> bool:
+    """Whether neighbours are alike, or a run of them stands out, or one frequency does (Fisher's test)."""
+    count = len(merged)
+    if count >= 10 and ndtr(-signal.serial_correlation(merged) * math.sqrt(count)) < PATTERN_CHANCE:
+        return True
+    if count < 30:
+        return False
+    power = abs(np.fft.rfft(merged[: 2**16])[1:-1]) ** 2
+    periodic = len(power) * (1 - power.max() / nonzero(power.sum())) ** (len(power) - 1) < PATTERN_CHANCE
+    return periodic or signal.strongest_run(merged, shortest=3) > math.sqrt(2 * math.log(count)) + 1.8
+
+
+def _smooth_misfit(places: Array, residuals: Array, basis: Array) -> bool:
+    """Whether a few smooth functions that the model lacks explain too much, by F tests."""
+    dof, energy, most = len(residuals) - basis.shape[1], residuals @ residuals, min(basis.shape[1], 30) + 10
+    ranks = np.unique(places, return_inverse=True)[1]
+    for scale, counts in ((places, (1, 3)), (ranks, (10,))):
+        functions = np.polynomial.chebyshev.chebvander(2 * (scale - scale[0]) / nonzero(np.ptp(scale)) - 1, most)
+        functions -= basis @ (basis.T @ functions)
+        extra, triangle = np.linalg.qr(functions[:, length(functions, axis=0) > 1e-6])
+        gains = np.square(residuals @ extra)[: np.argmin(np.append(abs(np.diag(triangle)) > 1e-6, False))]
+        for added in {min(count, len(gains), dof - 2) for count in counts} - {0}:
+            explained = gains[:added].sum()
+            ratio = explained / added / max(energy - explained, 1e-15 * energy) * (dof - added)
+            if fdtrc(added, dof - added, ratio) < PATTERN_CHANCE:
+                return True
+    return False
+
+
+def _pattern_note(seen: Diagnostics) -> Note:
+    correlation = signal.serial_correlation(seen.residuals)
+    text = "A pattern is left in the residuals, so the model misses something and the errors are too small."
+    if len(seen.rows) < 30 or correlation < 0.15 or len(seen.fit.data.x) > 1:
+        return Note("pattern", f"{text} Try another model.")
+    return Note(
+        "pattern",
+        f"{text} Neighbouring residuals are correlated ({correlation:.2f}). Try another model or, if the noise "
+        "itself drifts, allow for that.",
+        Remedy("Allow for correlated noise", {"correlation": "ar1"}),
+    )
+
+
+def _deciding_point(seen: Diagnostics) -> Iterator[Note]:
+    fit, (second, first) = seen.fit, np.argpartition(seen.leverage, -2)[-2:]
+    # Where several points have high leverage the data are merely few, and the errors say so.
+    if (
+        seen.leverage[first] > DECIDING_LEVERAGE[fit.curve.linear]
+        and seen.leverage[second] < 0.6
+        and fit.dof >= 2 * fit.curve.size
+    ):
+        row = fit.data.row_numbers(seen.rows[[first]])
+        yield Note(
+            "one_point",
+            f"One point decides the fit: the curve follows {rows_text(row)} wherever it lies, and no other point "
+            "checks it. Measure again near it.",
+            rows=tuple(row.tolist()),
+        )
