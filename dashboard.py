@@ -10,6 +10,7 @@ def main() -> None:
     pages = [
         st.Page("pages/fit.py", title="Fit", icon=":material/show_chart:", default=True),
         st.Page("pages/data.py", title="Data", icon=":material/table:"),
+        st.Page("pages/compare.py", title="Compare", icon=":material/leaderboard:"),
     ]
     st.navigation(pages, position="top").run()
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from fitting.arrays import Array, Indices
+from fitting.data import Data
 from fitting.result import Fit
 
-MOST_POINTS = 3000
+MOST_POINTS, MOST_MARKED = 3000, 500
 COLUMNS, ROWS = 600, 300
 """About a chart's size in pixels."""
 REFINEMENTS, MOST_VERTICES = 10, 6000
@@ -37,19 +38,36 @@ def off_axes(x: Array, y: Array, log_x: bool, log_y: bool) -> int:
 
 
 def thinned(x: Array, y: Array, log_x: bool = False, log_y: bool = False) -> Points:
+    rows = drawn_rows(x, y, log_x, log_y)
+    return Points(x[rows], y[rows])
+
+
+def drawn_rows(x: Array, y: Array, log_x: bool = False, log_y: bool = False) -> Indices:
     """Each pixel column's lowest and highest point, so that spikes survive, and a sample to fill in between."""
-    shown = np.isfinite(on_axis(x, log_x)) & np.isfinite(on_axis(y, log_y))
-    if not shown.all():
+    shown = np.flatnonzero(np.isfinite(on_axis(x, log_x)) & np.isfinite(on_axis(y, log_y)))
+    if len(shown) <= MOST_POINTS:
+        return shown
+    if len(shown) < len(x):
         x, y = x[shown], y[shown]
-    if len(x) <= MOST_POINTS:
-        return Points(x, y)
     position = on_axis(x, log_x)
     # The sample is of pixels that hold a point. A sample of rows would crowd the middle and leave the cloud striped.
     one_each = np.full(COLUMNS * ROWS, -1)
     one_each[_pixels(position, COLUMNS) * ROWS + _pixels(on_axis(y, log_y), ROWS)] = np.arange(len(x))
     sample = np.random.default_rng(0).permutation(one_each[one_each >= 0])[: MOST_POINTS - 2 * COLUMNS]
-    rows = np.union1d(_extremes(position, y), sample)
-    return Points(x[rows], y[rows])
+    return shown[np.union1d(_extremes(position, y), sample)]
+
+
+def named_rows(data: Data, numbers: Sequence[int]) -> Indices:
+    """The rows of `data` that a note names by the caller's numbers: an even sample, if they are too many to draw."""
+    rows = np.array(numbers, np.intp) - 1
+    if data.kept is not None and rows.size:
+        rows = np.flatnonzero(np.isin(data.kept, rows))
+    return rows[:: len(rows) // MOST_MARKED + 1]
+
+
+def error_bars(data: Data, rows: Indices) -> Array | None:
+    """Standard deviations, where they are known. Relative weights have no size to draw."""
+    return 1 / data.weight[rows] if data.known and data.weight is not None else None
 
 
 def _pixels(position: Array, count: int) -> Indices:

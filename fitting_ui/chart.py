@@ -43,6 +43,8 @@ def _plotly_address() -> str:
     return "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/")), _PLOTLY_FILE])
 
 
-def _typed_array(values: Any) -> dict[str, str]:
+def _typed_array(values: Any) -> dict[str, str] | list[str]:
     """Plotly's binary form, which keeps every digit and, unlike JSON, can hold NaN."""
+    if values.dtype.kind == "M":  # As numbers, Plotly would shift dates into the browser's time zone.
+        return np.datetime_as_string(values, "us").tolist()
     return {"dtype": "f8", "bdata": base64.b64encode(np.asarray(values, "<f8").tobytes()).decode()}

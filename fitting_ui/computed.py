@@ -8,8 +8,6 @@ import pandas as pd
 import streamlit as st
 
 from fitting.analysis import Analysis
-from fitting.data import check_data
-from fitting.errors import FittingError
 from fitting.methods.base import Progress
 from fitting.result import Fit
 from fitting.tables.limits import MEGABYTE
@@ -46,18 +44,15 @@ def fit(analysis: Analysis, table: pd.DataFrame) -> Fit:
         line.empty()
 
 
-def figure(analysis: Analysis, table: pd.DataFrame, fit: Fit | None = None) -> Figure | None:
-    """Without a fit it shows the data alone, if they can be shown."""
+def figure(analysis: Analysis, table: pd.DataFrame, fit: Fit | None = None) -> Figure:
+    """Without a fit it shows the data alone."""
 
     def draw() -> Figure:
         if fit:
             return figures.fit_figure(analysis, table, fit)
-        return figures.data_figure(analysis, table, check_data(*analysis.columns(table)))
+        return figures.data_figure(analysis, table, analysis.data(table))
 
-    try:
-        return _FIGURES.get((analysis, fit is None, repr(table.attrs.get("units"))), draw)
-    except FittingError:
-        return None
+    return _FIGURES.get((analysis, fit is None, repr(table.attrs.get("units"))), draw)
 
 
 def _progress(line: st.delta_generator.DeltaGenerator) -> Progress:

@@ -64,8 +64,9 @@ def _calculus(fit: Fit) -> None:
 
 
 def _place(label: str, default: float) -> float:
-    """A value of x, kept for as long as the data and the x column are the same."""
-    key = f"{label}-{state.analysis().x}-{state.analysis().source.digest}"
+    """A value of x, kept for as long as the data, the x column and its unit are the same."""
+    now = state.analysis()
+    key = f"{label}-{now.x}-{now.time_unit}-{now.series}-{now.source.digest}"
     return st.number_input(as_text(label), value=default, format="%g", key=key, persist_state="session")
 
 

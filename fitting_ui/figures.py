@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,54 +16,55 @@ from fitting.data import Data
 from fitting.drawing import Points
 from fitting.result import Fit
 from fitting.tables.roles import axis_label
+from fitting_ui import traces
 from fitting_ui.chart import Figure
 from fitting_ui.text import as_chart_text
+from fitting_ui.traces import BLUE, GREEN, ORANGE, PURPLE, RULE, STYLES
 
-# After Okabe and Ito's colours for the colour-blind, at a lightness that suits both themes. Lines differ by dash too.
-BLUE, ORANGE, GREEN, PURPLE = "#3489c9", "#e0690a", "#009e73", "#c56fa0"
-GRID, RULE, CLEAR = "rgba(128,128,128,0.15)", "rgba(128,128,128,0.6)", "rgba(0,0,0,0)"
-HOVER = "%{x:.6g}, %{y:.6g}<extra></extra>"
+MARKED = {"outliers": "Outliers", "one_point": "Decides the fit"}
+"""What the legend calls the points that a note names."""
 
 
 def data_figure(analysis: Analysis, table: pd.DataFrame, data: Data) -> Figure:
-    view = analysis.view
-    points = drawing.thinned(data.x[0], data.y, view.log_x, view.log_y)
-    x_label = f"{analysis.x} ({data.clocks[0]})" if data.clocks[0] else axis_label(table, analysis.x)
-    layout = _layout(
-        xaxis=_axis(x_label, view.log_x),
-        yaxis=_axis(axis_label(table, analysis.y), view.log_y),
-        uirevision=repr((analysis.source.digest, analysis.predictors, analysis.y, view.log_x, view.log_y)),
-    )
-    if limits := drawing.y_limits(points.y, view.log_y):
-        layout["yaxis"]["autorangeoptions"] = dict(zip(("clipmin", "clipmax"), limits))
-    return {"data": [_markers("Data", points)], "layout": layout}
+    return _dated(_data_figure(_drawable(analysis, data), table, data), data)
 
 
 def fit_figure(analysis: Analysis, table: pd.DataFrame, fit: Fit) -> Figure:
     """Data and curve, with the residuals beneath. Several predictors are drawn as observed against fitted."""
-    figure, view = data_figure(analysis, table, fit.data), analysis.view
-    layout = figure["layout"]
-    if len(fit.data.predictors) > 1:
-        x, label = fit.fitted, axis_label(table, analysis.y)
-        points = drawing.thinned(x, fit.data.y, view.log_x, view.log_y)
-        diagonal = drawing.traced(np.copy, points.x, view.log_x, view.log_y)
-        figure["data"] = [_markers("Data", points), _line("Observed = fitted", diagonal, ORANGE)]
-        layout["xaxis"] = _axis(f"Fitted {label}", view.log_x)
-        layout["yaxis"] = _axis(f"Observed {label}", view.log_y)
+    analysis, several = _drawable(analysis, fit.data), len(fit.data.predictors) > 1
+    figure, view = _data_figure(analysis, table, fit.data), analysis.view
+    x = fit.fitted if several else fit.data.x[0]
+    if several:
+        label, observed = axis_label(table, analysis.y), _observed(analysis, x, fit.data)
+        diagonal = drawing.traced(np.copy, observed["x"], view.log_x, view.log_y)
+        figure["data"] = [observed, traces.line("Observed = fitted", diagonal, ORANGE)]
+        figure["layout"]["xaxis"] = traces.axis(f"Fitted {label}", view.log_x)
+        figure["layout"]["yaxis"] = traces.axis(f"Observed {label}", view.log_y)
     else:
-        x = fit.data.x[0]
         figure["data"] += _curves(analysis, fit)
-    residuals = drawing.thinned(x, drawing.residuals(fit), view.log_x)
-    figure["data"].append(_markers("Residuals", residuals) | {"yaxis": "y2", "showlegend": False})
-    layout["xaxis"]["anchor"] = "y2"
-    layout["yaxis"]["domain"] = [0.28, 1]
-    layout["yaxis2"] = _axis("Residual") | {"domain": [0, 0.22], "zeroline": True, "zerolinecolor": RULE, "nticks": 5}
-    return figure
+    figure["data"] += [_residuals(analysis, x, fit, BLUE), *_marks(x, fit)]
+    _add_residual_axis(figure["layout"])
+    return figure if several else _dated(figure, fit.data)
+
+
+def overlay_figure(analysis: Analysis, table: pd.DataFrame, data: Data, fits: Sequence[Fit]) -> Figure:
+    """Several fits of the same data, each with its residuals in its own colour."""
+    analysis = _drawable(analysis, data)
+    figure, view = _data_figure(analysis, table, data), analysis.view
+    figure["data"][0]["showlegend"] = False
+    for fit, (colour, dash) in zip(fits, STYLES):
+        curve = traces.line(fit.name, drawing.fitted_curve(fit, view.log_x, view.log_y), colour, dash)
+        residuals = _residuals(analysis, data.x[0], fit, colour)
+        residuals["marker"] |= {"size": 0.75 * residuals["marker"]["size"], "opacity": 0.65}
+        figure["data"] += [trace | {"legendgroup": curve["name"]} for trace in (curve, residuals)]
+    _add_residual_axis(figure["layout"])
+    figure["layout"] |= {"showlegend": True, "legend": figure["layout"]["legend"] | {"traceorder": "normal"}}
+    return _dated(figure, data)
 
 
 def convergence_figure(history: Mapping[str, Array]) -> Figure:
     """One panel for each measure, side by side."""
-    traces, layout = [], _layout(showlegend=False)
+    drawn, layout = [], traces.layout(showlegend=False)
     for k, (name, values) in enumerate(history.items()):
         suffix = str(k + 1) if k else ""
         steps = drawing.thinned(np.arange(len(values), dtype=float), values)
@@ -71,64 +73,93 @@ def convergence_figure(history: Mapping[str, Array]) -> Figure:
             "xaxis": f"x{suffix}",
             "yaxis": f"y{suffix}",
         }
-        traces.append(_line(name, steps, BLUE) | style)
+        drawn.append(traces.line(name, steps, BLUE) | style)
         domain = [k / len(history) + 0.06 * (k > 0), (k + 1) / len(history) - 0.06 * (k + 1 < len(history))]
-        layout[f"xaxis{suffix}"] = _axis("Step") | {"domain": domain, "anchor": f"y{suffix}"}
-        layout[f"yaxis{suffix}"] = _axis(name, log=drawing.spans_decades(values)) | {"anchor": f"x{suffix}"}
-    return {"data": traces, "layout": layout}
+        layout[f"xaxis{suffix}"] = traces.axis("Step") | {"domain": domain, "anchor": f"y{suffix}"}
+        layout[f"yaxis{suffix}"] = traces.axis(name, log=drawing.spans_decades(values)) | {"anchor": f"x{suffix}"}
+    return {"data": drawn, "layout": layout}
 
 
 def _curves(analysis: Analysis, fit: Fit) -> list[dict[str, Any]]:
     view = analysis.view
     curve = drawing.fitted_curve(fit, view.log_x, view.log_y)
-    traces = [_line("Fit", curve, ORANGE)]
+    drawn = [traces.line("Fit", curve, ORANGE)]
     for k, (name, points) in enumerate(drawing.components(fit, curve.x).items()):
         shared = {
             "legendgroup": "parts",
             "showlegend": k == 0,
             "hovertemplate": f"{as_chart_text(name)}<extra></extra>",
         }
-        traces.append(_line("Components", points, PURPLE, "dot", 1.6) | shared)
+        drawn.append(traces.line("Components", points, PURPLE, "dot", 1.6) | shared)
     if view.show_truth and analysis.truth:
         truth = drawing.traced(analysis.truth.truth, curve.x, view.log_x, view.log_y)
-        traces.append(_line("True curve", truth, GREEN, "dash", 1.8))
-    return traces
+        drawn.append(traces.line("True curve", truth, GREEN, "dash", 1.8))
+    return drawn
 
 
-def _markers(name: str, points: Points) -> dict[str, Any]:
-    size = 7 if len(points.x) <= 60 else 5.5 if len(points.x) <= 500 else 3.5
-    marker = {"color": BLUE, "size": size, "opacity": 0.8}
-    return {"name": name, **points._asdict(), "mode": "markers", "marker": marker, "hovertemplate": HOVER}
+def _drawable(analysis: Analysis, data: Data) -> Analysis:
+    """Dates have no logarithm."""
+    return replace(analysis, view=replace(analysis.view, log_x=False)) if data.clocks[0] else analysis
 
 
-def _line(name: str, points: Points, colour: str, dash: str = "solid", width: float = 2.2) -> dict[str, Any]:
-    # Plotly's own simplification would drop vertices that a zoom then misses.
-    line = {"color": colour, "dash": dash, "width": width, "simplify": False}
-    return {"name": as_chart_text(name), **points._asdict(), "mode": "lines", "line": line, "hovertemplate": HOVER}
+def _data_figure(analysis: Analysis, table: pd.DataFrame, data: Data) -> Figure:
+    view, observed = analysis.view, _observed(analysis, data.x[0], data)
+    shown = (analysis.source.digest, analysis.series, analysis.predictors, analysis.y, view.log_x, view.log_y)
+    layout = traces.layout(
+        xaxis=traces.axis(axis_label(table, analysis.x), view.log_x),
+        yaxis=traces.axis(axis_label(table, analysis.y), view.log_y),
+        uirevision=repr(shown),
+    )
+    if limits := drawing.y_limits(observed["y"], view.log_y):
+        layout["yaxis"]["autorangeoptions"] = dict(zip(("clipmin", "clipmax"), limits))
+    return {"data": [observed], "layout": layout}
 
 
-def _axis(title: str, log: bool = False) -> dict[str, Any]:
-    return {
-        "title": {"text": as_chart_text(title), "standoff": 10, "font": {"size": 14}},
-        "type": "log" if log else "linear",
-        "gridcolor": GRID,
-        "linecolor": RULE,
-        "showline": True,
-        "zeroline": False,
-        "automargin": True,
-        "exponentformat": "power",
-        "minexponent": 4,
-        "minorloglabels": "complete",
-        "nticks": 8,
-    }
+def _observed(analysis: Analysis, x: Array, data: Data) -> dict[str, Any]:
+    rows = drawing.drawn_rows(x, data.y, analysis.view.log_x, analysis.view.log_y)
+    trace = traces.markers("Data", Points(x[rows], data.y[rows]))
+    if (errors := drawing.error_bars(data, rows)) is not None:
+        trace["error_y"] = {"array": errors, "color": f"{BLUE}80", "thickness": 1, "width": 2 * (len(rows) <= 100)}
+    return trace
 
 
-def _layout(**more: Any) -> dict[str, Any]:
-    return {
-        "paper_bgcolor": CLEAR,
-        "plot_bgcolor": CLEAR,
-        "margin": {"l": 60, "r": 10, "t": 28, "b": 45},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        "modebar": {"bgcolor": CLEAR, "color": RULE, "activecolor": BLUE},
-        **more,
-    }
+def _residuals(analysis: Analysis, x: Array, fit: Fit, colour: str) -> dict[str, Any]:
+    trace = traces.markers("Residuals", drawing.thinned(x, drawing.residuals(fit), analysis.view.log_x))
+    trace["marker"]["color"] = colour
+    return trace | {"yaxis": "y2", "showlegend": False}
+
+
+def _add_residual_axis(layout: dict[str, Any]) -> None:
+    layout["xaxis"]["anchor"] = "y2"
+    layout["yaxis"]["domain"] = [0.28, 1]
+    beneath = {"domain": [0, 0.22], "zeroline": True, "zerolinecolor": RULE, "nticks": 5}
+    layout["yaxis2"] = traces.axis("Residual") | beneath
+
+
+def _marks(x: Array, fit: Fit) -> list[dict[str, Any]]:
+    """A ring around each point that a note names, among the data and among the residuals."""
+    drawn = []
+    for note in fit.notes:
+        if not (rows := drawing.named_rows(fit.data, note.rows)).size:
+            continue
+        name = MARKED.get(note.code, "Named in a note")
+        ring = {
+            "marker": {"symbol": "circle-open", "size": 14, "color": PURPLE, "line": {"width": 2}},
+            "text": [f"Row {number}" for number in fit.data.row_numbers(rows)],
+            "hovertemplate": "%{text}<extra></extra>",
+            "legendgroup": name,
+        }
+        above, beneath = (traces.markers(name, Points(x[rows], y[rows])) for y in (fit.data.y, drawing.residuals(fit)))
+        drawn += [above | ring, beneath | ring | {"yaxis": "y2", "showlegend": False}]
+    return drawn
+
+
+def _dated(figure: Figure, data: Data) -> Figure:
+    """Where x came as dates, the axis and the hover show dates again."""
+    if clock := data.clocks[0]:
+        axis = figure["layout"]["xaxis"]
+        axis["type"], axis["title"]["text"] = "date", f"{axis['title']['text']}, counted in {clock}"
+        for trace in figure["data"]:
+            trace["x"] = clock.dates(trace["x"])
+            trace["hovertemplate"] = trace["hovertemplate"].replace("%{x:.6g}", "%{x|%Y-%m-%d %H:%M:%S}")
+    return figure

@@ -7,8 +7,9 @@ from collections.abc import Hashable
 import pandas as pd
 import streamlit as st
 
+from fitting.errors import FittingError
 from fitting.tables.writer import to_csv
-from fitting_ui import chart, computed, state
+from fitting_ui import chart, columns, computed, new_column, reading, state
 from fitting_ui.text import as_text
 from fitting_ui.widgets import editor
 
@@ -21,32 +22,42 @@ def show() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         size = f"{len(table):,} rows, {table.shape[1]:,} column{'s' * (table.shape[1] != 1)}"
         st.markdown(f"**{as_text(analysis.source.name)}**  \n:small[{size}]", width="stretch")
+        new_column.show()
         st.download_button(
             "CSV", lambda: to_csv(table), "data.csv", "text/csv", on_click="ignore", icon=":material/download:"
         )
         if st.button("Fit these data", type="primary", icon=":material/show_chart:"):
             st.switch_page("pages/fit.py")
+    with st.container(horizontal=True, key="roles"):
+        columns.show()
     with st.container():
-        if figure := computed.figure(analysis, table):
-            chart.show(figure, key="preview-chart", height=230, description="The data")
+        columns.offer_errors()
+        reading.notes()
+    with st.container():
+        try:
+            chart.show(computed.figure(analysis, table), key="preview-chart", height=210, description="The data")
+        except FittingError as error:
+            st.warning(as_text(error))
     _editor(table)
-    with st.container(key="notes", gap="xsmall"):
-        for note in table.attrs.get("notes", ()):
-            st.info(as_text(note))
 
 
 def _editor(table: pd.DataFrame) -> None:
     count = min(MOST_ROWS, MOST_CELLS // max(table.shape[1], 1))
     grid, first = st.container(), 0
+    derived = [column.name for column in state.analysis().derived]
     if len(table) > count:
         label = f"Show {count:,} rows, starting from row"
         first = st.number_input(label, 1, len(table), step=count, key="first-row", width=260) - 1
+
+    def version() -> Hashable:
+        return state.analysis().source.digest, first, state.analysis().derived
 
     def store(edited: pd.DataFrame) -> Hashable:
         whole = pd.concat([table.iloc[:first], edited, table.iloc[first + count :]], ignore_index=True)
         whole.attrs = table.attrs
         state.load_edited(whole)
-        return state.analysis().source.digest, first
+        # An edit changes the derived cells too, so a table that has them is drawn afresh.
+        return None if derived else version()
 
     cells = table.iloc[first : first + count]
     cells = cells.set_axis(pd.RangeIndex(first + 1, first + 1 + len(cells)))
@@ -54,6 +65,5 @@ def _editor(table: pd.DataFrame) -> None:
     # Streamlit's own format rounds to four decimals, which shows 1e-9 as 0.
     formats = {name: st.column_config.NumberColumn(format="%.10g") for name in cells.select_dtypes("number")}
     with grid:
-        version = state.analysis().source.digest, first
-        options = {"num_rows": "dynamic", "height": 290, "row_height": 28, "hide_index": False}
-        editor("data-table", cells, version, store, column_config=formats, **options)
+        options = {"num_rows": "dynamic", "height": 260, "row_height": 28, "hide_index": False}
+        editor("data-table", cells, version(), store, column_config=formats, disabled=derived, **options)

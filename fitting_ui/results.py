@@ -8,19 +8,17 @@ from itertools import islice
 import pandas as pd
 import streamlit as st
 
-from fitting.analysis import KEYWORDS, Analysis
-from fitting.errors import Remedy, listed
+from fitting.analysis import Analysis
+from fitting.errors import listed
 from fitting.formula.printing import latex_name
+from fitting.inference.derived import derived_quantities
 from fitting.limits import PARAMETERS
 from fitting.result import Fit
 from fitting.rounding import rounded
 from fitting.tables.writer import to_csv
-from fitting_ui import state
 from fitting_ui.text import as_text, show_numbers
 
 PARTS_WRITTEN_OUT = 3
-PLAIN_NOTES = frozenset(["elapsed_time", "no_errors", "centred_form"])
-"""The codes of notes that inform, and are no cause for doubt."""
 
 
 def equation(fit: Fit) -> None:
@@ -44,17 +42,31 @@ def parameters(analysis: Analysis, fit: Fit) -> None:
     truth = analysis.true_values(fit) if analysis.view.show_truth else {}
     rows = []
     for name, value in islice(values.items(), PARAMETERS):
-        shown, error = rounded(value, errors[name])
+        shown, error = _with_error(value, errors[name])
         row: list[str | tuple[str, str]] = [(name, fit.meanings.get(name, "")), shown]
-        row += (
-            ["fixed" if name in fixed else f"± {error}" if math.isfinite(errors[name]) else error]
-            if fit.covariance
-            else []
-        )
+        row += ["fixed" if name in fixed else error] if fit.covariance else []
         rows.append(row + ([f"{truth[name]:.6g}"] if truth else []))
     show_numbers(["Parameter", "Value", *["Std. error"] * bool(fit.covariance), *["True"] * bool(truth)], rows)
     if len(values) > len(rows):
         st.caption(f"The first {len(rows)} of {len(values):,}. The download has them all.")
+
+
+def derived(fit: Fit) -> None:
+    if found := derived_quantities(fit):
+        rows = [(label, *_with_error(it.value, it.stderr)) for label, it in found.items()]
+        show_numbers(["Derived", "Value", "Std. error"], rows)
+
+
+def _with_error(value: float, error: float) -> tuple[str, str]:
+    shown, size = rounded(value, error)
+    return shown, f"± {size}" if math.isfinite(error) else size
+
+
+def error_source(analysis: Analysis, fit: Fit) -> None:
+    if fit.data.known:
+        st.caption(as_text(f'The errors follow from "{analysis.y_error}", taken as known standard deviations.'))
+    elif fit.covariance:
+        st.caption("The errors are estimated from the scatter about the curve.")
 
 
 def quality(fit: Fit) -> None:
@@ -68,17 +80,11 @@ def quality(fit: Fit) -> None:
             st.metric(name, format(value, form) if math.isfinite(value) else "–", help=meaning, width="content")
 
 
-def notes(fit: Fit) -> None:
-    with st.container(key="notes", gap="xsmall"):
-        for k, note in enumerate(sorted(fit.notes, key=lambda note: note.code in PLAIN_NOTES)):
-            (st.info if note.code in PLAIN_NOTES else st.warning)(as_text(note))
-            if note.remedy and note.remedy.options.keys() <= KEYWORDS:
-                st.button(as_text(note.remedy.label), f"remedy-{k}", on_click=_apply, args=(note.remedy,))
-
-
 def download(fit: Fit) -> None:
     def content() -> bytes:
         table = pd.DataFrame({"value": fit.params, "standard error": fit.stderr})
+        for label, estimate in derived_quantities(fit).items():
+            table.loc[label] = estimate.value, estimate.stderr
         return to_csv(table.reset_index(names="parameter"))
 
     st.download_button(
@@ -90,7 +96,3 @@ def download(fit: Fit) -> None:
         type="tertiary",
         icon=":material/download:",
     )
-
-
-def _apply(remedy: Remedy) -> None:
-    state.adopt(state.analysis().with_keywords(remedy.options))

@@ -7,34 +7,33 @@ from typing import Any
 
 import streamlit as st
 
-from fitting.analysis import ROW_NUMBER, Analysis
+from fitting.analysis import Analysis
 from fitting.methods.base import LEAST_SQUARES, SOLVERS, Setting
+from fitting.methods.library import Model
 from fitting.model_choice import KINDS
-from fitting_ui import state
+from fitting_ui import columns, library, state
 from fitting_ui.widgets import bound
 
 
 def show() -> None:
     analysis = state.analysis()
     with st.sidebar:
-        _columns(analysis, list(state.table().columns))
+        columns.show()
+        columns.offer_errors()
         _method(analysis)
         _solver(analysis)
         _search(analysis)
-
-
-def _columns(analysis: Analysis, names: list[str]) -> None:
-    choices = list(dict.fromkeys([*names, ROW_NUMBER]))
-    bound(st.selectbox, "x column", "x", analysis.x, lambda name: state.change(x=name), options=choices)
-    bound(st.selectbox, "y column", "y", analysis.y, lambda name: state.change(y=name), options=names)
 
 
 def _method(analysis: Analysis) -> None:
     method = analysis.model.method_type
     options: dict[str, Any] = {"options": list(KINDS), "format_func": lambda kind: KINDS[kind].title}
     bound(st.selectbox, "Method", "method", analysis.model.kind, state.choose_method, **options)
+    if method is Model:
+        library.show(analysis)
+        return
     st.caption(method.summary)
-    others = [name for name in state.table().columns if name not in (analysis.x, analysis.y)]
+    others = [name for name in state.table().columns if name not in (analysis.x, analysis.y, analysis.series_column)]
     for entry in fields(method):
         if "setting" in entry.metadata:
             _setting(analysis, entry)

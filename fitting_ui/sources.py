@@ -2,34 +2,50 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import streamlit as st
 
 from fitting.tables.examples import EXAMPLES
+from fitting.tables.limits import MAX_FILE_BYTES, MEGABYTE
 from fitting.tables.reader import AmbiguousTable
 from fitting_ui import state
-from fitting_ui.state import Upload
 from fitting_ui.text import as_text, show_error
+from fitting_ui.upload import Upload
 
 
 def drop_zone() -> None:
-    def take() -> None:
-        if file := st.session_state["file"]:
-            state.load_upload(Upload(file.name, file.getvalue()))
+    # A new key empties the zone, so that each drop replaces the last and does not add to it.
+    key = f"files-{st.session_state.setdefault('drops', 0)}"
 
-    with st.container(key="drop-zone"):
-        st.file_uploader("Drop a file here", key="file", on_change=take)
-    st.caption("CSV, TSV, columns separated by spaces, or an Excel workbook. It takes effect at once.")
+    def take() -> None:
+        if files := st.session_state[key]:
+            state.load_upload(Upload.of((file.name, file.getvalue()) for file in files))
+            st.session_state["drops"] += 1
+
+    first = not state.session().upload
+    with st.container(key="drop-zone" if first else "drop-strip"):
+        st.file_uploader(
+            "Drop a file here",
+            key=key,
+            on_change=take,
+            accept_multiple_files=True,
+            max_upload_size=MAX_FILE_BYTES // MEGABYTE,
+            label_visibility="visible" if first else "collapsed",
+        )
+    if first:
+        st.caption(
+            "Text, CSV, JSON or a workbook, just as the instrument saved it. It takes effect at once. "
+            "Several files dropped together become series."
+        )
 
 
 def paste_box() -> None:
     def take() -> None:
         if (text := st.session_state["pasted"]).strip():
-            state.load_upload(Upload("Pasted cells", text.encode(errors="replace")))
+            state.load_upload(Upload.of([("Pasted cells", text.encode(errors="replace"))]))
 
     label = "Paste cells from a spreadsheet, with or without their names"
-    st.text_area(label, key="pasted", height=260, on_change=take, persist_state="session")
+    height = 120 if state.session().upload else 260
+    st.text_area(label, key="pasted", height=height, on_change=take, persist_state="session")
     st.button("Use these cells", on_click=take)
 
 
@@ -49,8 +65,9 @@ def refusal() -> None:
     if not error:
         return
     show_error(error)
-    if isinstance(error, AmbiguousTable) and upload:
-        for k, reading in enumerate(error.readings):
-            decided = replace(upload, options={**upload.options, **reading.options})
-            st.button(as_text(reading.label), f"reading-{k}", on_click=state.load_upload, args=(decided,))
-    st.caption("The earlier data are still in use.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if isinstance(error, AmbiguousTable) and upload:
+            for k, reading in enumerate(error.readings):
+                decided = upload.with_options(**reading.options)
+                st.button(as_text(reading.label), f"reading-{k}", on_click=state.load_upload, args=(decided,))
+        st.caption("The earlier data are still in use.")

@@ -10,30 +10,37 @@ import streamlit as st
 
 from fitting.analysis import Analysis, Source
 from fitting.errors import FittingError
+from fitting.inference.ranking import Ranking
 from fitting.model_choice import ModelChoice
+from fitting.tables.derived import DerivedColumn, with_columns
 from fitting.tables.examples import EXAMPLES, Example
-from fitting.tables.reader import read_table
+from fitting.tables.roles import Roles, propose_roles
 from fitting.tables.synthetic import Recipe
+from fitting_ui.upload import Upload
 
 SYNTHETIC = "Synthetic data"
 
 
 @dataclass(frozen=True)
-class Upload:
-    """A file or pasted cells, with the keywords of `read_table` that the user chose."""
-
-    name: str
-    content: bytes
-    options: dict[str, Any] = field(default_factory=dict)
+class Comparison:
+    key: Analysis
+    """The `data_key` of the analysis that was ranked."""
+    ranking: Ranking
+    overlaid: tuple[str, ...]
+    """The names of the fits that are drawn."""
 
 
 @dataclass
 class Session:
     analysis: Analysis
     table: pd.DataFrame
+    """With the derived columns."""
+    roles: Roles = field(default_factory=Roles)
+    comparison: Comparison | None = None
     recipe: Recipe = field(default_factory=Recipe)
     """As the Data page's controls have it, whether or not it is in use."""
     upload: Upload | None = None
+    """The files that the Data page looks into: those in use, or those that wait to be rescued."""
     refusal: FittingError | None = None
     """Why the last data that were offered were not taken."""
     models: dict[str, ModelChoice] = field(default_factory=dict)
@@ -80,20 +87,26 @@ def choose_method(kind: str) -> None:
 def load_example(example: Example) -> None:
     generated = example.table()
     _load(generated, Analysis.of_example(example, generated))
-    session().model_is_ours = True
+    now = session()
+    now.model_is_ours, now.upload, now.refusal = True, None, None
 
 
 def load_upload(upload: Upload) -> None:
     now = session()
-    now.upload = upload
     try:
-        read = read_table(upload.content, **upload.options)
+        read = upload.read()
     except FittingError as error:
         now.refusal = error
+        # No setting rescues an image or an empty file, so those do not displace the file that is being looked into.
+        if all(file.lines(1, 1) for file in upload.files):
+            now.upload = upload
         return
-    source = Source.of(read, upload.name)
-    _load(read, (Analysis(source) if now.model_is_ours else now.analysis).with_table(read, source))
-    now.model_is_ours = False
+    source, series_column = Source.of(read, upload.name), read.columns[-1] if len(upload.files) > 1 else ""
+    before = Analysis(source) if now.model_is_ours else now.analysis
+    if not now.upload or now.upload.files != upload.files or now.refusal:
+        before = replace(before, y_error="")  # Another file's third column need not be an error.
+    _load(read, before.with_table(read, source, series_column))
+    now.model_is_ours, now.upload, now.refusal = False, upload, None
 
 
 def load_recipe() -> None:
@@ -104,7 +117,8 @@ def load_recipe() -> None:
         now.refusal = error
         return
     source = Source.of(generated, SYNTHETIC, now.recipe)
-    changed = replace(now.analysis, source=source, x=now.recipe.x_name, y=now.recipe.y_name, more_x=())
+    changed = replace(now.analysis, x=now.recipe.x_name, y=now.recipe.y_name, more_x=()).with_table(generated, source)
+    now.upload = now.refusal = None
     if before and before.formula == now.recipe.formula:
         _load(generated, changed)
     else:
@@ -114,10 +128,25 @@ def load_recipe() -> None:
 
 
 def load_edited(edited: pd.DataFrame) -> None:
-    name = analysis().source.name.removesuffix(", edited") + ", edited"
-    _load(edited, replace(analysis(), source=Source.of(edited, name)))
+    name, own = analysis().source.name.removesuffix(", edited") + ", edited", _without_derived(edited)
+    changed = replace(analysis(), source=Source.of(own, name))
+    if changed.series and not (own[changed.series_column] == changed.series).any():
+        changed = replace(changed, series="")
+    _load(own, changed)
 
 
-def _load(new_table: pd.DataFrame, changed: Analysis) -> None:
-    session().table, session().refusal = new_table, None
+def set_derived(columns: tuple[DerivedColumn, ...]) -> None:
+    """A column that rests on one that is gone goes too."""
+    before, own = analysis(), _without_derived(table())
+    changed = replace(before, derived=columns).with_table(own, before.source, before.series_column)
+    _load(own, replace(changed, series=before.series))
+
+
+def _without_derived(whole: pd.DataFrame) -> pd.DataFrame:
+    return whole.drop(columns=[column.name for column in analysis().derived], errors="ignore")
+
+
+def _load(own: pd.DataFrame, changed: Analysis) -> None:
+    now = session()
+    now.table, now.roles = with_columns(own, changed.derived), propose_roles(own)
     adopt(changed)

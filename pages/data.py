@@ -2,16 +2,18 @@
 
 import streamlit as st
 
-from fitting_ui import preview, recipe, sources
+from fitting_ui import preview, reading, recipe, sources
 
 WAYS = {"File": sources.drop_zone, "Paste": sources.paste_box, "Examples": sources.examples, "Synthetic": recipe.show}
 
-offered, in_use = st.columns([4, 5], gap="large")
+offered, in_use = st.columns(2, gap="large")
 with offered:
-    for tab, show in zip(st.tabs(list(WAYS), key="way", on_change="rerun"), WAYS.values()):
+    for tab, (way, show) in zip(st.tabs(list(WAYS), key="way", on_change="rerun"), WAYS.items()):
         if tab.open:
             with tab:
                 show()
-    sources.refusal()
+                sources.refusal()
+                if way in ("File", "Paste"):
+                    reading.show()
 with in_use:
     preview.show()

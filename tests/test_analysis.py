@@ -8,6 +8,7 @@ import pytest
 import fitting
 from fitting.analysis import ROW_NUMBER, Analysis, Source, View
 from fitting.model_choice import KINDS, Constraint, ModelChoice
+from fitting.tables.derived import DerivedColumn
 from fitting.tables.synthetic import Recipe
 
 T = np.linspace(0, 5, 40)
@@ -91,3 +92,37 @@ def test_true_values_go_only_with_the_true_model(formula, truth):
     recipe = Recipe("a*x + b", (("a", 3.0), ("b", 2.0)), x_name="t", y_name="V")
     analysis = replace(typed(formula), source=Source.of(TABLE, "made", recipe))
     assert analysis.true_values(analysis.fit(TABLE)) == truth
+
+
+@pytest.mark.parametrize("origin", [0, 2000, -2000])
+def test_a_library_model_opened_as_a_formula_gives_the_same_parameters(origin):
+    table = pd.DataFrame({"t": T + origin, "V": 4 * np.exp(-T / 1.5) + 1})
+    opened = LINE.with_method(fitting.Model("Exponential decay")).as_formula(table)
+    assert opened.model.kind == "Formula"
+    assert opened.model.constraints == (Constraint("tau", low="0.0"),)
+    assert opened.fit(table).params == pytest.approx({"a": 4, "tau": 1.5, "c": 1})
+
+
+def test_own_bounds_outrank_the_librarys_in_the_opened_formula():
+    library = LINE.with_method(fitting.Model("Exponential decay")).with_keywords({"bounds": {"tau": (1, 2)}})
+    assert library.as_formula(TABLE).model.constraints == library.model.constraints
+
+
+def test_an_error_column_does_not_pass_to_other_columns():
+    chosen = replace(LINE, y_error="other")
+    assert chosen.with_table(TABLE.rename(columns={"V": "U"}), Source("new")).y_error == ""
+
+
+def test_derived_columns_are_fitted_from_the_plain_table_and_dropped_where_they_cannot_be_made():
+    analysis = replace(LINE, x="half", derived=(DerivedColumn("half", "t/2"),))
+    assert analysis.fit(TABLE).params["slope"] == pytest.approx(6)
+    moved = analysis.with_table(TABLE.rename(columns={"t": "s"}), Source("new"))
+    assert (moved.derived, moved.x) == ((), "s")
+
+
+def test_a_sample_keeps_each_row_whole_and_spans_the_table():
+    x = np.arange(10_000.0)
+    sample = replace(LINE, x=ROW_NUMBER).inputs(pd.DataFrame({"V": 2 * (x + 1)}), most=500)
+    assert len(sample["y"]) == 500
+    assert (sample["y"] == 2 * sample["x"][ROW_NUMBER]).all()
+    assert np.ptp(sample["y"]) > 19_000

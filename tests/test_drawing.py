@@ -68,3 +68,8 @@ def test_a_curve_may_stretch_the_axis_by_the_range_of_the_data():
     assert drawing.y_limits(np.array([1.0, 3.0])) == (-1, 5)
     assert drawing.y_limits(np.array([1.0, 10.0]), log_y=True) == pytest.approx((0.1, 100))
     assert drawing.y_limits(np.ones(3)) is None
+
+
+def test_named_rows_are_found_after_others_were_left_out():
+    data = fitting.fit([1, 2, 3, 4, 5], [10, np.nan, 30, 40, 50], fitting.Line()).data
+    assert data.y[drawing.named_rows(data, (2, 4))].tolist() == [40]

@@ -16,7 +16,7 @@ LAYERS = [
     "fitting.methods",
     "fitting.inference",
     "fitting.api",
-    "fitting.(analysis|drawing)",
+    "fitting.(analysis|model_choice|drawing|readings)",
     "fitting.export",
     "fitting(.__init__)?$",
     "fitting_ui|streamlit|plotly",

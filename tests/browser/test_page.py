@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from playwright.sync_api import expect
 
@@ -62,3 +64,46 @@ def test_an_edited_cell_and_a_fixed_parameter_change_the_fit(app):
     assert float(app.numbers()["slope"][0]) == pytest.approx(70 / 30, abs=1e-3)
     app.click("Clear the table")
     assert float(app.numbers()["slope"][0]) == pytest.approx(2)
+
+
+def test_a_doubt_stands_in_view_and_its_point_is_ringed_among_dates(app):
+    app.page.context.new_cdp_session(app.page).send("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Tokyo"})
+    lines = [f"2026-03-25 10:{k:02},{2 * k + 0.1 * math.sin(k * k) + 9 * (k == 12)},0.1" for k in range(30)]
+    app.upload("log.csv", "\n".join(["when,level,level_err", *lines]))
+    app.click("Use it")
+    app.go_to_fit()
+    for part in (app.page.get_by_text("row 13"), app.page.locator(".chart"), app.page.locator(".numbers")):
+        expect(part).to_be_in_viewport(ratio=0.99)
+    expect(app.page.locator(".xtitle")).to_contain_text("minutes since 2026-03-25 10:00")
+    expect(app.page.locator(".errorbar")).to_have_count(30)
+    assert app.chart("plot._fullData[0].error_y.array[0]") == pytest.approx(0.1)
+    ringed = app.chart("plot.data.find(trace => trace.name == 'Outliers').x")
+    assert [moment[:16] for moment in ringed] == ["2026-03-25T10:12"]
+    app.page.locator(".st-key-main-chart .xy2 .point").nth(5).hover(force=True)
+    expect(app.page.locator(".hovertext")).to_contain_text("2026-03-25 10:05:00")
+    app.click("Diagnostics")
+    expect(app.page.locator(".st-key-diagnostics .annotation")).to_have_count(4)
+
+
+def test_a_compared_model_is_overlaid_and_carried_to_fit(app):
+    app.open("compare")
+    app.page.get_by_role("button", name="Compare models").click()
+    expect(app.page.locator(".st-key-ranking .ranked:not(.head)").first).to_contain_text("Ring-down")
+    legend = app.page.locator(".legendtext")
+    expect(legend).to_have_count(3)
+    app.page.locator(".st-key-overlay-4 label").click()
+    expect(legend.last).to_have_text(app.page.locator(".ranked:not(.head) span:first-child").nth(4).inner_text())
+    app.page.get_by_role("button", name="Open in Fit").first.click()
+    expect(app.page.locator(".numbers", has_text="quality factor")).to_be_in_viewport(ratio=0.99)
+    assert float(app.numbers()["tau"][0]) == pytest.approx(3, rel=0.1)
+
+
+def test_a_second_drop_replaces_the_first_and_a_guess_can_be_overridden(app):
+    app.upload("first.csv", "x,y\n1,1\n2,2\n3,3\n")
+    file = {"name": "second.csv", "mimeType": "text/plain", "buffer": b"<b>Run 7</b>\nx,y\n1,3\n2,6\n3,9\n4,0\n"}
+    app.page.locator("input[type=file]").set_input_files(file)
+    expect(app.page.locator(".raw td").first).to_have_text("<b>Run 7</b>")
+    app.enter("Last row", "5")
+    expect(app.page.locator(".raw .data")).to_have_count(3)
+    app.go_to_fit()
+    assert float(app.numbers()["slope"][0]) == pytest.approx(3)

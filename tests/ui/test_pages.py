@@ -1,55 +1,12 @@
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from fitting.model_choice import KINDS
 from fitting.result import Fit
 from fitting.tables.examples import EXAMPLES
+from tests.ui.driving import click, messages, new_visitor, open_way, rows, to_fit, upload
 
-DASHBOARD = Path(__file__).parents[2] / "dashboard.py"
 LINE = b"t,V\n0,1.1\n1,2.9\n2,5.2\n3,6.8\n4,9.1\n"
-
-
-def new_visitor():
-    return AppTest.from_file(str(DASHBOARD), default_timeout=60).run()
-
-
-@pytest.fixture
-def app():
-    app = new_visitor()
-    yield app
-    assert not app.exception
-
-
-def upload(app, content, name="run.csv"):
-    app.switch_page("pages/data.py").run()
-    app.file_uploader[0].upload(name, content).run()
-
-
-def to_fit(app):
-    app.switch_page("pages/fit.py").run()
-
-
-def open_way(app, way):
-    app.session_state["way"] = way
-    app.switch_page("pages/data.py").run()
-
-
-def click(app, label):
-    next(button for button in app.button if button.label == label).click().run()
-
-
-def rows(app):
-    """The cells of the tables of numbers, by the first word of each row."""
-    found = [re.findall(r"<td>([^<]*)", row) for block in app.html for row in block.value.split("<tr>")]
-    return {cells[0].strip(): cells[1:] for cells in found if cells}
-
-
-def messages(elements):
-    return " ".join(element.value for element in elements).replace("\\", "")
 
 
 def test_it_opens_on_a_fitted_example(app):
