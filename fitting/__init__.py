@@ -2,8 +2,14 @@
 
 from fitting.api import fit, rank
 from fitting.errors import FittingError, Note
+from fitting.estimate import Estimate
 from fitting.inference.derived import derive
 from fitting.inference.diagnostics import diagnose
+from fitting.inference.features import features, running_integral
+from fitting.inference.goodness import chi_squared, lack_of_fit, replicates
+from fitting.inference.intervals import intervals
+from fitting.inference.inverse import detection_limits, invert, invert_many
+from fitting.inference.profile import profile
 from fitting.methods.basis import Basis, BSplines, Chebyshev, Fourier
 from fitting.methods.extrema import ExtremaSpline
 from fitting.methods.formula import Formula
@@ -12,7 +18,7 @@ from fitting.methods.line import Line
 from fitting.methods.multiple import MultipleLinear
 from fitting.methods.peaks import Peaks
 from fitting.methods.polynomial import Polynomial
-from fitting.result import Estimate, Fit
+from fitting.result import Fit
 from fitting.tables.reader import AmbiguousTable, read_table
 
 __all__ = [
@@ -32,10 +38,20 @@ __all__ = [
     "Note",
     "Peaks",
     "Polynomial",
+    "chi_squared",
     "derive",
+    "detection_limits",
     "diagnose",
+    "features",
     "fit",
+    "intervals",
+    "invert",
+    "invert_many",
+    "lack_of_fit",
     "models",
+    "profile",
     "rank",
     "read_table",
+    "replicates",
+    "running_integral",
 ]

@@ -4,73 +4,28 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from fitting.arrays import Array, Mask, blocks
+from fitting.arrays import Array, Mask, blocks, nonzero
+from fitting.columns import as_numbers
 from fitting.covariance import Covariance
 from fitting.curves.base import Curve
 from fitting.curves.quadrature import integrate
 from fitting.data import Data
 from fitting.errors import FittingError, Note, listed
+from fitting.estimate import Estimate, Estimates
 from fitting.formula.printing import latex_name
+from fitting.problem import Problem
 from fitting.rounding import plus_minus
+from fitting.weighing import NO_STATISTICS, Noise, error_meaning, reading_weight
+from fitting.working import Working
 
 LANDMARKS = 2048
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A number, its standard error, and the limits of its interval."""
-
-    value: float
-    stderr: float
-    low: float
-    high: float
-    how: str = ""
-
-    def __float__(self) -> float:
-        return self.value
-
-    def __str__(self) -> str:
-        return plus_minus(self.value, self.stderr)
-
-
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """A curve to be fitted to data, with theta inside a box."""
-
-    curve: Curve
-    data: Data
-    lower: Array
-    upper: Array
-
-    @classmethod
-    def unbounded(cls, curve: Curve, data: Data) -> Problem:
-        return cls(curve, data, np.full(curve.size, -np.inf), np.full(curve.size, np.inf))
-
-
-@dataclass(frozen=True)
-class Step:
-    """One line of a method's explanation."""
-
-    text: str
-    latex: str = ""
-
-
-@dataclass(frozen=True, eq=False)
-class Working:
-    """How a fit was computed."""
-
-    steps: tuple[Step, ...] = ()
-    figures: Mapping[str, float] = field(default_factory=dict)
-    """Intermediate numbers that a textbook would show."""
-    history: Mapping[str, Array] = field(default_factory=dict)
-    """For an iterative solver, named measures of its convergence at each step."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,13 +39,15 @@ class Fit:
     covariance: Covariance | None
     """Of theta, for weighted residuals of variance 1. None for a curve that has no statistical model."""
     converged: bool = True
+    noise: Noise | None = None
+    """None where the weights were known beforehand."""
     exact_values: Array | None = None
     """The parameters, where the solver knows them better than theta can tell."""
     meanings: Mapping[str, str] = field(default_factory=dict)
     derived: Mapping[str, str] = field(default_factory=dict)
     """Quantities worth reporting, each as a formula of the parameters."""
     parts: Mapping[str, Curve] = field(default_factory=dict)
-    working: Working = Working()
+    working: Working = field(default_factory=Working)
     own_notes: tuple[Note, ...] = ()
     checks: tuple[Callable[[Fit], Iterable[Note]], ...] = ()
     """Each gives further notes, and runs when the notes are first read."""
@@ -115,7 +72,7 @@ class Fit:
         """Of each parameter, in theta."""
         return self._reported[1]
 
-    @property
+    @cached_property
     def params(self) -> dict[str, float]:
         values = self._reported[0] if self.exact_values is None else self.exact_values
         return dict(zip(self.curve.names, (values + 0.0).tolist()))
@@ -124,14 +81,18 @@ class Fit:
     def at_bound(self) -> Mask:
         """Which parameters a bound holds in place."""
         pinned = (self.theta <= self.problem.lower) | (self.theta >= self.problem.upper)
-        return np.array([row[pinned].any() and not row[~pinned].any() for row in self.gradient], bool)
+        return np.logical_and(self.gradient[:, pinned].any(axis=1), ~self.gradient[:, ~pinned].any(axis=1))
 
     @property
     def fixed(self) -> tuple[str, ...]:
         """The parameters that were given, not fitted. Their standard error is 0."""
-        return tuple(name for name, row in zip(self.curve.names, self.gradient) if self.covariance and not row.any())
+        return (
+            tuple(name for name, row in zip(self.curve.names, self.gradient) if not row.any())
+            if self.covariance
+            else ()
+        )
 
-    @property
+    @cached_property
     def stderr(self) -> dict[str, float]:
         errors = np.where(self.at_bound, np.nan, self.errors_of(self.gradient))
         return dict(zip(self.curve.names, errors.tolist())) | dict.fromkeys(self.fixed, 0.0)
@@ -147,7 +108,33 @@ class Fit:
     @property
     def variance(self) -> float:
         """Of a weighted residual: 1 where the errors are known, and otherwise estimated from the scatter."""
+        if self.noise:
+            return self.noise.variance
         return 1.0 if self.data.known else self.rss / self.dof if self.dof else math.nan
+
+    @property
+    def weight(self) -> Array | None:
+        """For each row of `data`, 1/σ up to the factor √variance."""
+        return self.noise.weight if self.noise else self.data.weight
+
+    @property
+    def trust(self) -> Array | None:
+        """For a robust fit, the share of its weight that each row of `data` kept."""
+        return self.noise.trust if self.noise else None
+
+    @property
+    def weighted_data(self) -> Data:
+        """The data with the weights at which the fit ended."""
+        if not self.noise:
+            return self.data
+        kept = 1 if self.trust is None else np.sqrt(np.maximum(self.trust, 1e-12))
+        weight = (np.ones(len(self.data)) if self.weight is None else self.weight) * kept
+        return replace(self.data, weight=weight, x_sigma=None)
+
+    @property
+    def error_meaning(self) -> str:
+        """One sentence on what the standard errors rest on."""
+        return error_meaning(self.data, self.problem.weighing, self.noise) if self.covariance else NO_STATISTICS
 
     @cached_property
     def fitted(self) -> Array:
@@ -165,7 +152,8 @@ class Fit:
         y, weight = self.data.y, self.data.weight
         about_mean = self.data.weighted(y - np.average(y, weights=None if weight is None else weight**2))
         variation = float(about_mean @ about_mean)
-        return 1 - self.rss / variation if variation > 100 * self.data.rounding else math.nan
+        residuals = self.data.weighted(y - self.fitted)
+        return 1 - float(residuals @ residuals) / variation if variation > 100 * self.data.rounding else math.nan
 
     @cached_property
     def rmse(self) -> float:
@@ -177,11 +165,10 @@ class Fit:
     def aicc(self) -> float:
         """Akaike's criterion with the small-sample correction. An estimated scatter counts as a parameter."""
         n = len(self.data)
-        count = n - self.dof + (not self.data.known)
+        count = n - self.dof + (not self.data.known) + bool(self.problem.weighing.correlation)
         if self.covariance is None or n <= count + 1:
             return math.nan
-        # All fits that are exact to rounding are equally good, so that the simplest of them wins.
-        misfit = self.rss if self.data.known else n * math.log(max(self.rss, 1e4 * self.data.rounding, 1e-300) / n)
+        misfit = self.noise.misfit if self.noise else self.data.misfit(self.rss, self.data.weight)
         return misfit + 2 * count + 2 * count * (count + 1) / (n - count - 1)
 
     @cached_property
@@ -227,24 +214,84 @@ class Fit:
         x = self.data.x[0][self.data.order]
         return np.unique(np.append(x[:: len(x) // LANDMARKS + 1], np.linspace(*self.data.limits, 257)))
 
-    def curve_errors(self, points: Array, curve: Curve | None = None) -> Array:
-        """The standard error of the curve, or of one derived from it, at rows of predictor values."""
-        jacobians = (
-            (curve or self.curve).linearise(points[:, rows], self.theta)[1] for rows in blocks(points.shape[1])
-        )
-        return np.concatenate([self.errors_of(jacobian.T) for jacobian in jacobians])
+    def band(
+        self, x: Any, kind: str = "confidence", level: float = 0.95, *, sigma: Any = None, weights: Any = None
+    ) -> tuple[Array, Array]:
+        """Where the true curve lies ("confidence"), or where one new reading will ("prediction").
 
-    def multiplier(self, level: float) -> float:
+        `sigma` or `weights` give the precision of that reading, where the fit's own do not tell it.
+        """
+        if kind not in ("confidence", "prediction"):
+            raise FittingError(f'There is no band "{kind}". Choose "confidence" or "prediction".')
+        self.require_statistics("a band")
+        points, shape = self.data.points(x)
+        found = self.at(
+            points, level, scatter=self.reading_variance(points, sigma, weights) if kind == "prediction" else 0
+        )
+        low = np.maximum(found.low, 0) if self.problem.weighing.counts else found.low
+        return low.reshape(shape), found.high.reshape(shape)
+
+    def at(self, points: Array, level: float = 0.95, curve: Curve | None = None, scatter: Any = 0) -> Estimates:
+        """The curve, or one derived from it, at rows of predictor values. `scatter` is a variance to add."""
+        scatter, parts = np.broadcast_to(scatter, points.shape[1]), []
+        for rows in blocks(points.shape[1]):
+            values, jacobian = (curve or self.curve).linearise(points[:, rows], self.theta)
+            found = self.estimates(values, jacobian.T, level, scatter=scatter[rows])
+            parts.append([found.value, found.stderr, found.low, found.high])
+        return Estimates(*np.hstack(parts))
+
+    def curve_errors(self, points: Array, curve: Curve | None = None) -> Array:
+        return self.at(points, curve=curve).stderr
+
+    def reading_variance(self, points: Array, sigma: Any = None, weights: Any = None) -> Array:
+        """Of one new reading at each point."""
+        if sigma is not None or weights is not None:
+            given = as_numbers(weights if sigma is None else sigma, "The reading's precision").reshape(-1)
+            if not (given > 0).all() or given.size not in (1, points.shape[1]):
+                raise FittingError("Give one positive sigma or weight for all the readings, or one for each.")
+            return np.broadcast_to(self.variance / given if sigma is None else given**2, points.shape[1])
+        weighing = self.problem.weighing
+        weight = reading_weight(self.data, weighing, points, self.curve.values(points, self.theta))
+        # A robust fit's variance includes the 5% of efficiency that it gives up.
+        return self.variance * (0.95 if weighing.robust else 1) / weight**2
+
+    def extrapolated(self, points: Array) -> Mask:
+        x = self.data.x
+        slack = 1e-12 * np.ptp(x, axis=1, keepdims=True)
+        return np.any(
+            (points < x.min(axis=1, keepdims=True) - slack) | (points > x.max(axis=1, keepdims=True) + slack), 0
+        )
+
+    def multiplier(self, level: float, gradient: Array | None = None, scatter: Any = 0) -> Any:
         """How many standard errors an interval reaches: Student's t, or the normal value for known errors."""
         if not 0 < level < 1:
             raise FittingError(f"The level is {level}. Give a share between 0 and 1, such as 0.95.")
-        return float(ndtri((1 + level) / 2) if self.data.known else stdtrit(self.dof, (1 + level) / 2))
+        doubt = 0.0 if self.data.known else 1 / self.dof if self.dof else math.nan
+        if gradient is None or not (self.noise and self.noise.beside and self.covariance):
+            return float(stdtrit(1 / doubt, (1 + level) / 2) if doubt else ndtri((1 + level) / 2))
+        # An estimated correlation makes some errors far less certain than others (Satterthwaite's degrees of freedom).
+        here = self.variance * self.covariance.stderr(gradient) ** 2 + scatter
+        there = self.variance * self.noise.beside.stderr(gradient) ** 2 + scatter * self.noise.variance_beside
+        with np.errstate(all="ignore"):
+            doubt += np.nan_to_num(np.log(there / nonzero(here)), neginf=0) ** 2 / 2
+            return stdtrit(np.maximum(1 / doubt, 1), (1 + level) / 2)
+
+    def estimates(
+        self, values: Array, gradient: Array, level: float = 0.95, how: str = "", scatter: Any = 0
+    ) -> Estimates:
+        """Quantities with their errors carried through the covariance. `gradient` has a row for each."""
+        stderr = np.where(np.isfinite(values), np.hypot(self.errors_of(gradient), np.sqrt(scatter)), np.nan)
+        reach = self.multiplier(level, gradient, scatter) * stderr
+        return Estimates(values, stderr, values - reach, values + reach, how)
 
     def estimate(self, value: float, gradient: Array, level: float = 0.95, how: str = "") -> Estimate:
-        """A quantity with its error carried through the covariance."""
-        value, stderr = float(value), float(self.errors_of(gradient[None])[0])
-        reach = self.multiplier(level) * stderr
-        return Estimate(value, stderr, value - reach, value + reach, how)
+        return self.estimates(np.array([value], float), gradient[None], level, how).item()
+
+    def require_statistics(self, wanted: str) -> None:
+        if self.covariance is None:
+            raise FittingError(
+                f"{self.name} has no statistical model, so it cannot give {wanted}. Use a smoothing or least-squares spline."
+            )
 
     def require_one_predictor(self, job: str) -> None:
         if len(self.data.predictors) > 1:

@@ -40,7 +40,7 @@ class Curve(ABC):
         """The right side of the equation, in terms of `names`."""
 
     def parameters(self, theta: Array) -> tuple[Array, Array]:
-        """The values of `names`, and their gradient in theta."""
+        """The values of `names`, and their gradient in theta. Theta may be a stack."""
         return theta, np.eye(self.size)
 
     def poles(self, theta: Array, grid: Array) -> Array:

@@ -86,10 +86,14 @@ class FormulaCurve(Curve):
     def parameters(self, theta: Array) -> tuple[Array, Array]:
         if not self.held:
             return super().parameters(theta)
-        free = dict(zip(self.free, theta))
-        trees = [self.held.get(name, symbol(name)) for name in self.names]
-        gradient = [[evaluate(calculus.derivative(tree, name), free) for name in self.free] for tree in trees]
-        return np.array([evaluate(tree, free) for tree in trees]), np.array(gradient)
+        free, stack = dict(zip(self.free, theta.T)), theta.shape[:-1]
+        values, gradient = np.empty((*stack, len(self.names))), np.zeros((*stack, len(self.names), self.size))
+        for row, name in enumerate(self.names):
+            tree = self.held.get(name, symbol(name))
+            values[..., row] = evaluate(tree, free)
+            for other in tree.names:
+                gradient[..., row, self.free.index(other)] = evaluate(calculus.derivative(tree, other), free)
+        return values, gradient
 
     def poles(self, theta: Array, grid: Array) -> Array:
         found = [np.empty(0)]

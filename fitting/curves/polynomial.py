@@ -110,9 +110,15 @@ class PolynomialCurve(BasisCurve):
         """`low` holds further digits of theta, where the solver found them."""
         if self.form == "chebyshev":
             return super().parameters(theta)
+        if theta.ndim > 1:
+            return theta @ self._gradient.T, self._gradient
         with decimal.localcontext(_EXACT):
             exact = [Decimal(a) + Decimal(b) for a, b in zip(theta, np.zeros(self.size) if low is None else low)]
-            return (self._to_powers @ np.array(exact)).astype(float), self._to_powers.astype(float)
+            return (self._to_powers @ np.array(exact)).astype(float), self._gradient
+
+    @cached_property
+    def _gradient(self) -> Array:
+        return self._to_powers.astype(float)
 
     def latex(self, theta: Array) -> str:
         if self.written:

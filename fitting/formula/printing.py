@@ -76,7 +76,8 @@ def latex(root: Node, digits: int = 12) -> str:
                 return f"{args[0][0]} {'+' if part.op == 'add' else '-'} {operand(1, PRODUCT)}", SUM
             case "mul":
                 right = operand(1, PRODUCT)
-                sign = r" \cdot " if right[0].isdigit() else r"\,"
+                words = part.args[0].op == "name" and right.startswith(r"\text") and args[0][0].startswith(r"\text")
+                sign = r" \cdot " if right[0].isdigit() or words else r"\,"
                 return f"{operand(0, NEGATION)}{sign}{right}", NEGATION if args[0][1] == NEGATION else PRODUCT
             case "div" if args[0][1] == NEGATION:
                 return rf"-\frac{{{args[0][0][1:]}}}{{{args[1][0]}}}", NEGATION
@@ -109,6 +110,8 @@ def latex_name(name: str) -> str:
     if not match:
         return rf"\text{{{_escaped(name)}}}"
     stem, subscript = match[1], match[2] or match[3]
+    if match[3] and len(stem) > 2 and stem not in GREEK | _CAPITALS:
+        return rf"\text{{{stem} {subscript}}}"
     letter = f"\\{stem}" if stem in GREEK | _CAPITALS else stem if len(stem) == 1 else rf"\text{{{stem}}}"
     if not subscript:
         return letter

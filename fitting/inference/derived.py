@@ -7,10 +7,11 @@ import math
 import numpy as np
 
 from fitting.errors import FittingError, listed
+from fitting.estimate import Estimate
 from fitting.formula.calculus import derivative
 from fitting.formula.parser import parse
 from fitting.formula.program import evaluate
-from fitting.result import Estimate, Fit
+from fitting.result import Fit
 
 
 def derive(fit: Fit, formula: str, level: float = 0.95) -> Estimate:

@@ -8,18 +8,18 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from fitting.arrays import Array, Indices, length, nonzero
+from fitting.arrays import Array, Indices, blocks, length, nonzero
 from fitting.covariance import Covariance
-from fitting.errors import FittingError
 from fitting.result import Fit
-from fitting.solvers.system import Residuals
+from fitting.solvers.estimator import Estimator, weights_of
 
 MOST_QUANTILES = 1000
+MOST_SAMPLED = 4096
 
 
 def diagnose(fit: Fit) -> Diagnostics:
-    if fit.covariance is None:
-        raise FittingError(f"{fit.name} has no statistical model, so its residuals have nothing to be judged by.")
+    fit.require_statistics("diagnostics")
+    assert fit.covariance
     return Diagnostics(fit, fit.covariance)
 
 
@@ -35,15 +35,30 @@ class Diagnostics:
         return np.arange(len(data))[data.order] if len(data.x) == 1 else np.argsort(self.fit.fitted, kind="stable")
 
     @property
-    def _pass(self) -> tuple[Array, Array]:
-        if Diagnostics not in self.fit.cache:
-            blocks = Residuals.of(self.fit.curve, self.fit.data).rows(self.fit.theta)
-            parts = [
-                (block[-1].copy(), np.square(self.covariance.spread(block[:-1].T)).sum(axis=1)) for block in blocks
-            ]
-            residuals, leverage = (np.concatenate(side)[self.rows] for side in zip(*parts))
-            self.fit.cache[Diagnostics] = residuals, np.minimum(leverage, 1)
-        return self.fit.cache[Diagnostics]
+    def sample(self) -> slice:
+        """Few enough of the rows for the model to be refitted to them at once."""
+        return slice(None, None, len(self.rows) // MOST_SAMPLED + 1)
+
+    @property
+    def _pass(self) -> tuple[Array, Array, Array]:
+        fit = self.fit
+        if Diagnostics not in fit.cache:
+            order = np.arange(len(self.rows)) if len(fit.data.x) == 1 else self.rows
+            wanted, parts = np.zeros(len(order), bool), []
+            wanted[order[self.sample]] = True
+            system = Estimator.of(fit.problem).system(weights_of(fit), objective=False)
+            for rows, block in zip(blocks(len(order)), system.rows(fit.theta)):
+                directions = self.covariance.spread(block[:-1].T)
+                parts.append((block[-1].copy(), np.vecdot(directions, directions), directions[wanted[rows]]))
+            residuals, leverage, sampled = map(np.concatenate, zip(*parts))
+            sampled = sampled[np.argsort(np.argsort(order[self.sample]))]
+            fit.cache[Diagnostics] = residuals[order], np.minimum(leverage[order], 1), sampled
+        return fit.cache[Diagnostics]
+
+    @property
+    def sampled_jacobian(self) -> Array:
+        """The weighted Jacobian at the `sample`, in directions that make its columns orthonormal over all rows."""
+        return self._pass[2]
 
     @property
     def residuals(self) -> Array:
@@ -66,7 +81,7 @@ class Diagnostics:
 
         Exact for a linear model. For any other it comes from the model linearised at the fit.
         """
-        weight = self.fit.data.weight
+        weight = self.fit.weight
         left_out = self.residuals / np.maximum(1 - self.leverage, 1e-12)
         return float(np.sqrt(left_out @ left_out / (len(left_out) if weight is None else weight @ weight)))
 
@@ -78,7 +93,7 @@ class Diagnostics:
         return (edges[1:] + edges[:-1]) / 2, counts, np.diff(ndtr(edges)) * len(self.rows)
 
     def quantiles(self) -> tuple[Array, Array]:
-        """For a Q-Q plot: normal quantiles, and the standardised residuals' own. Both tails are kept whole."""
+        """For a Q-Q plot: normal quantiles, and the standardised residuals' own."""
         count = len(self.rows)
         tail = np.geomspace(1, count / 2 + 1, MOST_QUANTILES // 2).astype(int) - 1
         ranks = np.arange(count) if count <= MOST_QUANTILES else np.union1d(tail, count - 1 - tail)

@@ -23,6 +23,7 @@ VERDICTS = {
     "not_converged": "Did not converge",
     "pattern": "Pattern left",
     "runge": "Swings at the ends",
+    "scatter_disagrees": "Scatter disagrees with the errors",
     "scatter_grows": "Uneven scatter",
     "outliers": "Outliers",
 }

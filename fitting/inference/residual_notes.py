@@ -17,19 +17,16 @@ from fitting.arrays import Array, Indices, Mask, length, nonzero
 from fitting.data import rows_text
 from fitting.errors import Note, Remedy
 from fitting.inference.diagnostics import Diagnostics, diagnose
-from fitting.methods.base import Options
 from fitting.result import Fit
 from fitting.solvers import signal
-from fitting.solvers.system import Residuals
 
 PATTERN_CHANCE, OUTLIER_CHANCE = 0.002, 0.005
 SCATTER_EVIDENCE = 8.0
 """Twice the log of the likelihood ratio at which uneven scatter is believed."""
 DECIDING_LEVERAGE = {True: 0.95, False: 0.995}
 """For linear models and for others, whose steep parts often hold just one point."""
-MOST_POINTS = 4096
-"""Tests that refit the linearised model use a sample of this many points."""
 FEWEST_DOF = 3
+DISTRUSTED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,31 +46,34 @@ class _Linearised:
         return residuals, basis, 2 * float(np.log(used).sum() - volume) - misfit
 
 
-def residual_notes(options: Options, fit: Fit) -> Iterator[Note]:
+def residual_notes(fit: Fit) -> Iterator[Note]:
     if fit.covariance is None or not fit.converged or fit.dof < FEWEST_DOF:
         return
     seen = diagnose(fit)
     yield from _deciding_point(seen)
-    if fit.rss <= 1e8 * fit.data.rounding:
+    if fit.trust is not None and (rows := np.unique(fit.data.row_numbers(np.flatnonzero(fit.trust < DISTRUSTED)))).size:
+        text = f"The robust fit gave less than half their weight to {rows_text(rows)}."
+        yield Note("down_weighted", text, rows=tuple(rows.tolist()))
+    if fit.variance * fit.dof <= 1e8 * fit.weighted_data.rounding or fit.rss <= 1e8 * fit.weighted_data.rounding:
         return
-    sample = slice(None, None, len(seen.rows) // MOST_POINTS + 1)
-    block = np.hstack(
-        [part.copy() for part in Residuals.of(fit.curve, fit.data.take(seen.rows[sample])).rows(fit.theta)]
-    )
-    linear = _Linearised(fit.covariance.spread(block[:-1].T), block[-1])
-    wild = outliers(seen.residuals, seen.leverage, fit.dof)
-    scatter = _scatter(fit, seen.rows, sample, linear, ~wild[sample])
+    weighing, sample, values = fit.problem.weighing, seen.sample, seen.residuals
+    # A robust fit has dealt with its outliers, and few counts have long tails by nature.
+    if tolerant := weighing.robust or weighing.counts:
+        values = np.clip(values, *3 * math.sqrt(fit.variance) * np.array([-1, 1]))
+    linear, complete = _Linearised(seen.sampled_jacobian, values[sample]), len(values[sample]) == len(values)
+    wild = np.zeros(len(values), bool) if tolerant else outliers(values, seen.leverage, fit.dof)
+    scatter = None if weighing.counts else _scatter(fit, seen.rows, sample, linear, ~wild[sample])
     weight = np.ones(len(wild)) if scatter is None else scatter.weight
-    if scatter and len(wild) <= MOST_POINTS:
+    if scatter and complete:
         residuals, basis, _ = linear.weighed(weight)
         wild = outliers(residuals, np.square(basis).sum(axis=1), fit.dof)
     elif scatter:
-        wild = outliers(seen.residuals * weight, seen.leverage, fit.dof)
+        wild = outliers(values * weight, seen.leverage, fit.dof)
     # Wild points that come in runs are a feature that the model lacks.
-    lone = wild & ~(np.convolve(wild, np.ones(5), "same") >= 3) if wild.mean() < 0.02 or len(wild) < 100 else wild
+    lone = wild & (np.convolve(wild, np.ones(5))[2:-2] < 3) if wild.mean() < 0.02 or len(wild) < 100 else wild
     residuals, basis, _ = linear.weighed((weight * ~lone)[sample])
     kept = ~lone[sample]
-    everywhere = residuals[kept] if len(wild) <= MOST_POINTS else (seen.residuals * weight)[~lone]
+    everywhere = residuals[kept] if complete else (values * weight)[~lone]
     places = (fit.data.x[0] if len(fit.data.x) == 1 else fit.fitted)[seen.rows]
     firsts = np.flatnonzero(np.diff(places[~lone], prepend=-np.inf))
     # Repeats of one x have no order, so they count as one.
@@ -89,7 +89,9 @@ def residual_notes(options: Options, fit: Fit) -> Iterator[Note]:
             "outliers",
             f"{len(rows):,} point{'s lie' if len(rows) > 1 else ' lies'} further from the curve than the scatter "
             f"explains: {rows_text(rows)}. Check {'them' if len(rows) > 1 else 'it'}, or use a robust fit.",
-            Remedy("Use a robust fit", {"loss": "bisquare"}),
+            None
+            if weighing.correlation or fit.data.x_sigma is not None
+            else Remedy("Use a robust fit", {"loss": "bisquare"}),
             tuple(rows.tolist()),
         )
 
@@ -134,7 +136,7 @@ def _scatter(fit: Fit, rows: Indices, sample: slice, linear: _Linearised, kept: 
     best = max(evidence, key=evidence.__getitem__, default=None)
     if best is None or not evidence[best] > SCATTER_EVIDENCE:
         return None
-    rules = [rule for rule in evidence if rule and evidence[rule] > SCATTER_EVIDENCE and fit.data.weight is None]
+    rules = [rule for rule in evidence if rule and evidence[rule] > SCATTER_EVIDENCE and fit.weight is None]
     # Where the data cannot choose, weights by x are preferred, since they do not depend on the fit.
     rule = max(rules, key=lambda rule: evidence[rule] + 2 * ("x" in rule), default=None)
     text = (
@@ -176,7 +178,9 @@ def _smooth_misfit(places: Array, residuals: Array, basis: Array) -> bool:
 def _pattern_note(seen: Diagnostics) -> Note:
     correlation = signal.serial_correlation(seen.residuals)
     text = "A pattern is left in the residuals, so the model misses something and the errors are too small."
-    if len(seen.rows) < 30 or correlation < 0.15 or len(seen.fit.data.x) > 1:
+    data, weighing = seen.fit.data, seen.fit.problem.weighing
+    possible = weighing.loss == "squares" and not weighing.correlation and data.x_sigma is None and len(data.x) == 1
+    if len(data) < 30 or correlation < 0.15 or not possible:
         return Note("pattern", f"{text} Try another model.")
     return Note(
         "pattern",

@@ -95,7 +95,7 @@ def _runaway(fit: Fit, options: Options) -> Note | None:
         return None
     if fit.converged and not any(errors[name] > LOOSE * abs(fit.params[name]) for name in curve.separated.nonlinear):
         return None
-    system = Projection(replace(fit.problem, data=summarise(curve, fit.data, SEARCH_POINTS // 4)))
+    system = Projection(replace(fit.problem, data=summarise(curve, fit.weighted_data, SEARCH_POINTS // 4)))
     here = system.nonlinear_part(fit.theta)
     spread = np.array([errors[name] for name in system.names])
     limit = system.costs(here[None])[0] + fit.multiplier(0.95) ** 2 * fit.variance

@@ -30,6 +30,10 @@ class Options:
     quick: bool = False
     """Search less, as when many models are screened."""
 
+    def __post_init__(self) -> None:
+        if self.solver not in SOLVERS:
+            raise FittingError(f'There is no solver "{self.solver}". The solvers are {listed(SOLVERS)}.')
+
     @property
     def constrained(self) -> bool:
         return bool(self.bounds or self.fixed or self.ties)

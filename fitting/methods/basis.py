@@ -18,8 +18,10 @@ from fitting.methods.base import Method, Options, require_distinct, setting
 from fitting.methods.formula import fit_formula, variable_for
 from fitting.methods.polynomial import CENTRED, chebyshev_curve
 from fitting.methods.solving import explained, solve_linear
-from fitting.result import Fit, Problem, Step
+from fitting.problem import Problem
+from fitting.result import Fit
 from fitting.solvers import thinning
+from fitting.working import Step
 
 COMBINATION = Step(
     "Each basis function, evaluated at the data, is one column of the design matrix A.",

@@ -16,7 +16,7 @@ from fitting.errors import FittingError, listed
 from fitting.formula.parser import parse
 from fitting.formula.tree import Node, number, substitute
 from fitting.methods.base import Options
-from fitting.result import Problem
+from fitting.problem import Problem
 
 
 def constrain(curve: FormulaCurve, data: Data, options: Options) -> Problem:

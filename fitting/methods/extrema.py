@@ -13,16 +13,19 @@ from fitting.data import Data
 from fitting.errors import Note
 from fitting.methods.base import Method, Options, require_distinct, setting
 from fitting.methods.formula import variable_for
-from fitting.result import Fit, Problem, Step, Working
+from fitting.problem import Problem
+from fitting.result import Fit
 from fitting.solvers import jacobi, signal, thinning
+from fitting.weighing import NO_STATISTICS
+from fitting.working import Step, Working
 
 OVERSHOOT = 0.02
 """As a share of the range of y."""
 THROUGH_POINTS = dict.fromkeys(
-    ("start", "bounds", "fixed", "ties", "solver", "sigma", "weights"),
+    ("start", "bounds", "fixed", "ties", "solver", "sigma", "weights", "x_sigma", "loss", "correlation", "rescale"),
     "It passes through its knots exactly, so nothing is estimated or weighed.",
 )
-NO_MODEL = Note("no_errors", "This curve passes through chosen points, so it has no statistical model and no errors.")
+NO_MODEL = Note("no_errors", NO_STATISTICS)
 
 CONTINUITY = Step(
     "Equal slopes on both sides of each knot tie the second derivatives M together. Natural ends have M = 0. "

@@ -18,7 +18,8 @@ from fitting.methods.base import Method, Options, require_distinct, setting
 from fitting.methods.constraints import constrain
 from fitting.methods.nonlinear import solve_nonlinear
 from fitting.methods.solving import require_enough_points, solve_linear
-from fitting.result import Fit, Problem
+from fitting.problem import Problem
+from fitting.result import Fit
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,9 @@ from fitting.formula.tree import symbol
 from fitting.methods.base import LEAST_SQUARES, Method, Options, require_distinct, setting
 from fitting.methods.formula import fit_formula, variable_for
 from fitting.methods.solving import solve_linear
-from fitting.result import Fit, Problem, Step
+from fitting.problem import Problem
+from fitting.result import Fit
+from fitting.working import Step
 
 NAMES = ("intercept", "slope")
 WITH_INTERCEPT = (

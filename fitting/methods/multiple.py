@@ -12,7 +12,8 @@ from fitting.limits import PARAMETERS
 from fitting.methods.base import Method, Options, setting
 from fitting.methods.formula import fit_formula, variable_for
 from fitting.methods.solving import explained
-from fitting.result import Fit, Step
+from fitting.result import Fit
+from fitting.working import Step
 
 DESIGN = Step(
     "Each predictor is one column of the design matrix A, beside a column of ones for the intercept.",

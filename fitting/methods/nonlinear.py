@@ -19,13 +19,15 @@ from fitting.formula.structure import degree
 from fitting.formula.tree import walk
 from fitting.methods.base import GRADIENT_DESCENT, LEAST_SQUARES, Options
 from fitting.methods.constraints import finite
-from fitting.methods.solving import LARGE, Minimum, assemble, descend, explained, undefined
-from fitting.result import Fit, Problem, Step
+from fitting.methods.solving import LARGE, Minimum, assemble, descend, explained, stay, undefined
+from fitting.problem import Problem
+from fitting.result import Fit
 from fitting.solvers import signal, thinning
 from fitting.solvers.search.canonical import canonical
 from fitting.solvers.search.guessing import is_periodic
 from fitting.solvers.search.projection import Projection
 from fitting.solvers.search.race import QUICK, SAME, THOROUGH, Candidate, Search
+from fitting.working import Step
 
 SEARCH_POINTS = 2048
 LARGEST_EXPONENT = 680
@@ -136,7 +138,7 @@ def _from_start(
         return None
     if not minimum.converged and options.solver == LEAST_SQUARES and (onward := search.finish_from([nonlinear])):
         # A curved valley that stalls the whole problem is often straight once the linear parameters are solved for.
-        minimum = min(minimum, _settle(problem, whole, onward[0], start, options, summary), key=lambda m: m.cost)
+        minimum = min(minimum, _settle(problem, search, onward[0], start, options, summary), key=lambda m: m.cost)
     strayed = any(value * start.get(name, 1) < 0 for name, value in zip(whole.curve.free, minimum.theta))
     if strayed and minimum.converged:
         tidy = canonical(whole, whole.nonlinear_part(minimum.theta), start)
@@ -149,13 +151,17 @@ def _from_search(
     problem: Problem, search: Search, start: dict[str, float], options: Options, summary: Data
 ) -> Minimum | None:
     found = search.run()
-    minima = (_settle(problem, search.whole, candidate, start, options, summary) for candidate in found)
+    minima = (_settle(problem, search, candidate, start, options, summary) for candidate in found)
     return next((minimum for minimum in minima if np.isfinite(minimum.cost)), None)
 
 
 def _settle(
-    problem: Problem, whole: Projection, candidate: Candidate, start: dict[str, float], options: Options, summary: Data
+    problem: Problem, search: Search, candidate: Candidate, start: dict[str, float], options: Options, summary: Data
 ) -> Minimum:
+    whole = search.whole
+    if held_back := search.reined_in(candidate):
+        theta = canonical(whole, held_back.nonlinear, start)
+        return stay(problem, theta).after(candidate.trail)
     theta = canonical(whole, candidate.nonlinear, start)
     if options.solver != GRADIENT_DESCENT:
         return descend(problem, theta, options, summary).after(candidate.trail)

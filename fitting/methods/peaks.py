@@ -18,8 +18,10 @@ from fitting.methods.formula import variable_for
 from fitting.methods.peak_finding import CENTRE, FWHM, HEIGHT, Finder, Layout
 from fitting.methods.peak_shapes import SHAPES, baseline_names, baseline_tree, peak_names, peak_tree
 from fitting.methods.solving import assemble, descend, explained
-from fitting.result import Fit, Problem, Step
+from fitting.problem import Problem
+from fitting.result import Fit
 from fitting.solvers import thinning
+from fitting.working import Step
 
 MOST_PEAKS = 45
 SEARCH_POINTS = 3000

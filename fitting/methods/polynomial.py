@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitting.arrays import BLOCK_ROWS, EPSILON, Array
+from fitting.arrays import BLOCK_ROWS, EPSILON
 from fitting.curves.formula import FormulaCurve
 from fitting.curves.polynomial import PolynomialCurve, Power
 from fitting.data import Data
@@ -17,8 +17,10 @@ from fitting.limits import POLYNOMIAL_DEGREE
 from fitting.methods.base import Method, Options, require_distinct, setting
 from fitting.methods.formula import fit_formula, variable_for
 from fitting.methods.solving import explained, solve_linear
-from fitting.result import Fit, Problem, Step
+from fitting.problem import Problem
+from fitting.result import Fit
 from fitting.solvers import signal, thinning
+from fitting.working import Step
 
 REPRODUCED = 1e-9
 """Coefficients are shown in a form that gives the curve to this share of its size."""
@@ -117,7 +119,11 @@ def swings(fit: Fit) -> Iterator[Note]:
     turns = signal.turning_points(curve, 0)
     turns = turns[abs(turns / len(grid) - 0.5) > 0.5 - END_ZONE]
     allowed = max(SWING * np.ptp(y), 3 * min(signal.noise_level(x, y), np.ptp(y) / 10))
-    excess = np.array([_outside(curve[turn], y, np.searchsorted(x, grid[turn])) for turn in turns])
+    places = np.searchsorted(x, grid[turns])
+    # Falling short of a peak or a dip in the data is a misfit, but no swing.
+    bends = np.sign(curve[turns] - curve[turns - 1])
+    beside = [y[max(place - 2, 0) : place + 2] for place in places]
+    excess = np.array([(bend * (value - near)).min() for bend, value, near in zip(bends, curve[turns], beside)])
     if excess.max(initial=0) > allowed:
         worst = grid[turns[np.argmax(excess)]]
         yield Note(
@@ -126,8 +132,3 @@ def swings(fit: Fit) -> Iterator[Note]:
             f"{fit.data.predictors[0]} = {worst:.4g} (Runge's phenomenon). Use a lower degree, or a spline.",
             Remedy("Choose the degree by cross-validation", {"model": Polynomial()}),
         )
-
-
-def _outside(value: float, y: Array, place: np.intp) -> float:
-    beside = y[max(int(place) - 2, 0) : place + 2]
-    return max(beside.min() - value, value - beside.max())

@@ -13,12 +13,14 @@ from fitting.curves.polynomial import PolynomialCurve
 from fitting.data import Data, rows_text
 from fitting.errors import FittingError
 from fitting.methods.base import GRADIENT_DESCENT, Options
-from fitting.result import Fit, Problem, Step, Working
+from fitting.problem import Problem
+from fitting.result import Fit
 from fitting.solvers import thinning
 from fitting.solvers.descent import gradient_descent
 from fitting.solvers.linear import refine
 from fitting.solvers.marquardt import ONLY, Solutions, gauss_newton_step, joined, levenberg_marquardt, polish
 from fitting.solvers.system import Residuals, System, cost_of
+from fitting.working import Step, Working
 
 LARGE = 4 * BLOCK_ROWS
 """With more rows than this, solvers start on a summary of the data and need only a pass or two over all of it."""
@@ -134,6 +136,12 @@ def descend(problem: Problem, start: Array, options: Options, summary: Data | No
     else:
         found = _by_marquardt(problem, system, start, options, near=first is not None)
     return found if first is None else found.after(first.trail)
+
+
+def stay(problem: Problem, theta: Array) -> Minimum:
+    """Take theta as the minimum."""
+    triangle = Residuals.of(problem.curve, problem.data)(theta[None], ONLY)[0]
+    return Minimum(theta, triangle, True, BY_MARQUARDT, np.array([[cost_of(triangle), 0.0]]))
 
 
 def _by_marquardt(problem: Problem, system: System, start: Array, options: Options, near: bool) -> Minimum:

@@ -138,6 +138,7 @@ def _inside(step: Array, low: Array, high: Array, jacobian: Array, target: Array
     return np.clip(step, low, high)
 
 
+@np.errstate(all="ignore")
 def gauss_newton_step(triangle: Array, theta: Array, lower: Array, upper: Array) -> tuple[Array, float]:
     """The undamped step within the directions that the data determine and the bounds allow, and its gain."""
     jacobian, target = triangle[:-1, :-1], triangle[:-1, -1]

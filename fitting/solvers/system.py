@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -39,30 +40,36 @@ class Residuals:
         return cls(curve, data.x, data.y, data.weight)
 
     def __call__(self, theta: Array, problems: Indices) -> Array:
-        count = max(1, 2 * BLOCK_ROWS // self.y.shape[-1])
-        found = [triangle(lambda p=p: self._blocks(theta[p], problems[p])) for p in blocks(len(theta), count)]  # type: ignore[misc]
+        parts = blocks(len(theta), max(1, 2 * BLOCK_ROWS // self.y.shape[-1]))
+        found = [triangle(partial(self.blocks, theta[part], problems[part])) for part in parts]
         return found[0] if len(found) == 1 else np.concatenate(found)
 
     def rows(self, theta: Array) -> Iterator[Array]:
         """[J | r] for one theta, transposed and in blocks. Each block overwrites the last."""
-        with np.errstate(all="ignore"):
-            yield from (settle_limits(block[0]) for block in self._blocks(theta[None], np.zeros(1, np.intp)))
+        read = self.blocks(theta[None], np.zeros(1, np.intp))
+        while (block := np.errstate(all="ignore")(next)(read, None)) is not None:
+            yield settle_limits(block[0])
 
-    def _blocks(self, theta: Array, problems: Indices) -> Iterator[Array]:
+    def blocks(self, theta: Array, problems: Indices) -> Iterator[Array]:
+        """[J | r] for each problem, transposed and in blocks of rows. Each block overwrites the last."""
         x = self.x[:, problems] if self.x.ndim == 3 else self.x
-        y, weight = (array if array is None or array.ndim == 1 else array[problems] for array in (self.y, self.weight))
-        assert y is not None
+        y = self.y[problems] if self.y.ndim == 2 else self.y
+        weight = self.weight[problems] if self.weight is not None and self.weight.ndim == 2 else self.weight
         buffer = np.empty((len(theta), self.curve.size + 1, min(y.shape[-1], BLOCK_ROWS)))
         for rows in blocks(y.shape[-1]):
             block = buffer[..., : y[..., rows].shape[-1]]
-            if len(theta) == 1 and x.ndim == 2:
-                values = self.curve.evaluate(x[:, rows], theta[0], block[0])
-            else:
-                values = self.curve.evaluate(x[..., rows], theta, block)
-            np.subtract(y[..., rows], values, out=block[:, -1])
-            if weight is not None:
-                block *= weight[..., None, rows]
+            self._fill(block, theta, x[..., rows], y[..., rows], None if weight is None else weight[..., rows], rows)
             yield block
+
+    def _fill(self, block: Array, theta: Array, x: Array, y: Array, weight: Array | None, rows: slice) -> None:
+        np.subtract(y, self._evaluate(block, theta, x), out=block[:, -1])
+        if weight is not None:
+            block *= weight[..., None, :]
+
+    def _evaluate(self, block: Array, theta: Array, x: Array) -> Any:
+        if len(theta) == 1 and x.ndim == 2:
+            return self.curve.evaluate(x, theta[0], block[0])
+        return self.curve.evaluate(x, theta, block)
 
 
 @np.errstate(all="ignore")

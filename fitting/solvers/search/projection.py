@@ -16,7 +16,7 @@ from fitting.curves.base import settle_limits
 from fitting.curves.formula import FormulaCurve, as_inputs, slopes, write_slopes
 from fitting.formula.program import Program, compiled
 from fitting.formula.tree import ZERO, Node, walk
-from fitting.result import Problem
+from fitting.problem import Problem
 from fitting.solvers.system import triangle
 
 ENTRIES_AT_ONCE = 65_536

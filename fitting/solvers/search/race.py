@@ -14,7 +14,7 @@ from fitting.curves.formula import FormulaCurve
 from fitting.data import Data
 from fitting.formula.structure import Separated, multiplied_out
 from fitting.formula.tree import Node, terms, walk
-from fitting.result import Problem
+from fitting.problem import Problem
 from fitting.solvers import signal, thinning
 from fitting.solvers.marquardt import ONLY, joined, levenberg_marquardt
 from fitting.solvers.search.guessing import Guesser, is_periodic
@@ -24,6 +24,8 @@ from fitting.solvers.system import Residuals
 
 COARSE_POINTS = 200
 MOST_IMPROVEMENTS = 60
+RUNAWAY = 1e6
+"""A parameter this many times its usual guess may be on its way to infinity."""
 SAME = 1e-5
 """Costs that differ by less than this share belong to one minimum."""
 
@@ -59,6 +61,7 @@ class Search:
         self.rng = np.random.default_rng(0)
         self.bounds = dict(zip(self.curve.free, zip(problem.lower, problem.upper)))
         self.rounding = 1e6 * self.data.rounding
+        self._drawn: Array = np.empty(0)
         self.found: list[Candidate] = []
         """Every minimum that was reached, best first."""
 
@@ -114,7 +117,8 @@ class Search:
 
     def guesses(self, count: int, held: Mapping[str, float] | None = None) -> Array:
         land = Landscape(self.data, self.whole.unexplained, self.rng)
-        return self._guesses(land, self.whole.names, held or {}, count, 4)
+        self._drawn = self._guesses(land, self.whole.names, held or {}, count, 4)
+        return self._drawn
 
     def best_guess(self, held: Mapping[str, float]) -> Array | None:
         """The best values for the other nonlinear parameters, while these stay as they are."""
@@ -126,6 +130,25 @@ class Search:
 
     def finish_from(self, starts: Sequence[Array]) -> list[Candidate]:
         return self._descend(self.whole, [Candidate(start, np.inf, np.empty((0, 2))) for start in starts], 200)
+
+    def reined_in(self, candidate: Candidate) -> Candidate | None:
+        """Where the best value of a parameter is infinite, the nearest finite one that fits as well.
+
+        Left to run, it would end where rounding error rules the curve, and nothing could be said of the others.
+        """
+        usual = np.median(abs(self._drawn if len(self._drawn) else self.guesses(16)), axis=0)
+        if not (away := abs(candidate.nonlinear) > RUNAWAY * usual).any():
+            return None
+        starts = np.where(
+            away, np.sign(candidate.nonlinear) * usual * np.logspace(2, 8, 7)[:, None], candidate.nonlinear
+        )
+        box = (np.where(away, starts, edge) for edge in (self.whole.lower, self.whole.upper))
+        solved = levenberg_marquardt(self.whole, starts, *box, steps=30, tolerance=1e-10)
+        limit, variance = solved.cost[-1], candidate.cost / len(self.data)
+        close = (solved.cost <= limit * (1 + SAME / 10) + self.rounding) & (starts >= self.whole.lower).all(axis=1)
+        if not (close[-2] and limit <= candidate.cost + 10 * variance + self.rounding):
+            return None
+        return replace(candidate, nonlinear=solved.theta[np.argmax(close)])
 
     def race(self) -> bool:
         """Race fresh guesses. Returns whether the best improved."""

@@ -1,0 +1,192 @@
+"""Any method under any way of weighing.
+
+A method only knows fixed weights. So it is run on a first guess at them, the estimator settles the weights, and the
+method is run once more, so that its own choices (a degree, a count of peaks, a minimum) are made under the right ones.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from fitting.arrays import Array, nonzero
+from fitting.covariance import Covariance
+from fitting.data import Data, rows_text
+from fitting.errors import FittingError, Note
+from fitting.methods.base import Method, Options
+from fitting.methods.solving import LARGE
+from fitting.result import Fit
+from fitting.solvers.estimator import NORMAL_MEDIAN, Estimator, Solved, Weights, trust
+from fitting.solvers.marquardt import ONLY
+from fitting.solvers.system import cost_of
+from fitting.weighing import Noise, Weighing
+from fitting.working import Step, Working
+
+SCREEN_WIDTH = 7
+STEPS = {
+    "by_y": Step("The weights come from the fitted curve, so weights and fit are updated in turn until both settle."),
+    "robust": Step(
+        "Each point's weight falls with its residual in units of the scale s. Scale, weights and fit are updated in "
+        "turn until they settle.",
+        r"s = \operatorname{median}|r|\,/\,0.6745,\quad w_\text{Huber} = \min\left(1, \frac{1.345\,s}{|r|}\right),\quad "
+        r"w_\text{bisquare} = \max\left(0, 1 - \left(\frac{r}{4.685\,s}\right)^2\right)^2",
+    ),
+    "counts": Step(
+        "For counts, the fit minimises the Poisson deviance in place of the sum of squares.",
+        r"D = 2\sum_i \left(y_i \ln\frac{y_i}{f_i} - y_i + f_i\right)",
+    ),
+    "correlation": Step(
+        "Each residual is taken to be ρ times its neighbour plus fresh noise. ρ is found by restricted maximum "
+        "likelihood, and the fit minimises the fresh part.",
+        r"\sum_i \frac{(r_i - \rho\,r_{i-1})^2}{1 - \rho^2}",
+    ),
+}
+ORTHOGONAL = Step(
+    "With errors in x, each point may also move by δ along x, and the fit minimises both distances together.",
+    r"\sum_i \left(\frac{y_i - f(x_i + \delta_i)}{\sigma_{y,i}}\right)^2 + \left(\frac{\delta_i}{\sigma_{x,i}}\right)^2",
+)
+
+
+def fit_weighed(method: Method, data: Data, weighing: Weighing, options: Options) -> Fit:
+    if not (weighing.by_y or weighing.loss != "squares" or weighing.correlation or data.x_sigma is not None):
+        fit = method.fit(data, options)
+        return replace(fit, problem=replace(fit.problem, weighing=weighing)) if weighing.rule else fit
+
+    def fitted(weight: Array | None, options: Options) -> Fit:
+        known = data.known and weight is data.weight and data.x_sigma is None
+        return _settle(
+            method.fit(replace(data, weight=weight, known=known, x_sigma=None), options), data, weighing, options
+        )
+
+    first = fitted(_first_weights(data, weighing), options)
+    if weighing.robust and (screened := _screened(first.weighted_data)) is not None:
+        # Least squares may have locked on to an outlier, and then nothing near its minimum is right.
+        other = fitted(screened, options)
+        first = other if other.variance < 0.7 * first.variance else first
+    if weighing.correlation:
+        return first
+    second = fitted(_working_weights(first), options)
+    same_model = second.curve.names == first.curve.names
+    return first if same_model and _objective(first) <= _objective(second) else second
+
+
+def _objective(fit: Fit) -> float:
+    assert fit.noise
+    return fit.noise.misfit if fit.converged else math.inf
+
+
+def _first_weights(data: Data, weighing: Weighing) -> Array | None:
+    if weighing.counts:
+        return weighing.rule_weight(data.x, data.y + 1)
+    if weighing.by_y:
+        sizes = abs(data.y)
+        return weighing.rule_weight(
+            data.x, np.maximum(sizes, np.quantile(sizes[sizes > 0], 0.05) if sizes.any() else 1)
+        )
+    return data.weight
+
+
+def _screened(data: Data) -> Array | None:
+    """Weights that pass over points far from the median of their neighbours. None if there are no such points."""
+    if len(data.x) > 1 or len(data) < SCREEN_WIDTH + 2:
+        return None
+    y, gaps = data.y[data.order], np.empty(len(data))
+    gaps[data.order] = y - np.median(sliding_window_view(np.pad(y, SCREEN_WIDTH // 2, "reflect"), SCREEN_WIDTH), axis=1)
+    sizes = abs(data.weighted(gaps))
+    usual = np.median(abs(np.diff(data.weighted(data.y)[data.order]))) / NORMAL_MEDIAN
+    kept = trust(sizes / nonzero(usual), "bisquare")
+    return data.weighted(np.sqrt(np.maximum(kept, 1e-12))) if kept.min() == 0 else None
+
+
+def _working_weights(fit: Fit) -> Array | None:
+    data = fit.data
+    if fit.problem.weighing.counts:
+        return fit.problem.weighing.rule_weight(data.x, np.maximum(fit.fitted, 0.5))
+    if data.x_sigma is None:
+        return fit.weighted_data.weight
+    slopes = np.array([fit.curve.derivative(k).values(data.x, fit.theta) for k in range(len(data.x))])
+    return data.weighted(1 / np.sqrt(1 + np.square(np.nan_to_num(data.weighted(slopes * data.x_sigma))).sum(axis=0)))
+
+
+def _settle(plain: Fit, data: Data, weighing: Weighing, options: Options) -> Fit:
+    """From a fit under fixed weights, to the fit under the true weighing."""
+    problem = replace(plain.problem, data=replace(data, response=plain.data.response), weighing=weighing)
+    estimator, tolerance = Estimator.of(problem), 1e-15 if len(data) <= LARGE else 1e-5 / len(data)
+    found = estimator.solve(plain.theta[None], max(plain.dof, 1e-300), tolerance, options.ticker("Reweighing"))
+    rss = float(cost_of(found.triangle[0]))
+    if not math.isfinite(rss):
+        raise FittingError("The model cannot be evaluated under this weighing. Weigh the points in another way.")
+    steps = [step for name, step in STEPS.items() if getattr(weighing, name)] + [ORTHOGONAL] * (
+        data.x_sigma is not None
+    )
+    covariance = Covariance.from_triangle(found.triangle[0, :-1, :-1])
+    fit = replace(
+        plain,
+        problem=problem,
+        theta=found.theta[0],
+        rss=rss,
+        dof=len(data) - covariance.rank,
+        covariance=covariance,
+        converged=bool(found.settled[0] or not plain.dof),
+        exact_values=None,
+        noise=_noise(estimator, found, rss, plain.dof),
+        working=Working(
+            (*plain.working.steps, *steps), history=dict(zip(("Sum of squares", "Damping"), found.trail.T))
+        ),
+        checks=(partial(_own_checks, plain),) if plain.checks else (),
+    )
+    _require_usable(fit)
+    return fit
+
+
+def _own_checks(plain: Fit, _: Fit) -> Iterator[Note]:
+    return (note for check in plain.checks for note in check(plain))
+
+
+@np.errstate(all="ignore")
+def _noise(estimator: Estimator, found: Solved, rss: float, dof: float) -> Noise:
+    problem, weights, count = estimator.problem, found.weights, len(estimator.problem.data)
+    variance = float(found.variance[0]) if dof or problem.data.known else math.nan
+
+    def restored(values: Array | None) -> Array | None:
+        if values is None:
+            return None
+        in_place = np.empty(count)
+        in_place[problem.sequence] = values.reshape(-1)
+        return in_place
+
+    weight = restored(weights.precision)
+    if problem.weighing.counts:
+        misfit = float(cost_of(estimator.system(weights)(found.theta, ONLY)[0])) / (
+            1 if problem.data.known else variance
+        )
+    else:
+        misfit = problem.data.misfit(variance * dof if problem.weighing.robust else rss, weight)
+    if weights.correlation is None:
+        return Noise(weight, variance, misfit, restored(weights.trust))
+    rho = float(weights.correlation[0])
+    larger = np.tanh(np.arctanh(rho) + 1 / math.sqrt(max(dof * (1 - rho**2), 1)))
+    triangle = estimator.system(Weights(weights.precision, correlation=np.array(larger)))(found.theta, ONLY)[0]
+    # The scatter is estimated too, and would come out differently under the other correlation.
+    factor = 1.0 if problem.data.known else float(triangle[-1, -1] ** 2 / nonzero(rss))
+    beside = Covariance.from_triangle(triangle[:-1, :-1] / math.sqrt(factor or 1))
+    return Noise(weight, variance, misfit + (count - 1) * math.log(1 - rho**2), None, rho, beside, factor)
+
+
+def _require_usable(fit: Fit) -> None:
+    weighing, fitted = fit.problem.weighing, fit.fitted
+    if weighing.by_y and (wrong := np.flatnonzero(fitted * np.sign(np.median(fitted)) <= 0)).size:
+        raise FittingError(
+            f"Weights of {weighing.rule} need a curve that keeps clear of 0, but it reaches or crosses 0 at "
+            f"{rows_text(fit.data.row_numbers(wrong))}. Exclude those points, or weigh in another way."
+        )
+    if weighing.counts and (wrong := np.flatnonzero((fitted < -1e-3) | ((fitted <= 0) & (fit.data.y > 0)))).size:
+        raise FittingError(
+            f"Counts need a curve that stays positive, but this one is not at {rows_text(fit.data.row_numbers(wrong))}. "
+            "Bound its baseline at 0, or choose a model that cannot go negative."
+        )

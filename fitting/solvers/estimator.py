@@ -1,0 +1,177 @@
+"""Solves a whole problem, however its data are weighed, for one data set or a stack of them.
+
+Weights that depend on the fit (by y, robust, or through a correlation) are settled by refitting until nothing moves.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fitting.arrays import Array, Indices, Mask, nonzero
+from fitting.covariance import Covariance
+from fitting.problem import Problem
+from fitting.result import Fit
+from fitting.solvers.likelihoods import CountResiduals, OrthogonalResiduals, WhitenedResiduals, likeliest_correlation
+from fitting.solvers.marquardt import ONLY, levenberg_marquardt
+from fitting.solvers.system import Residuals, cost_of
+from fitting.weighing import ROBUST
+
+MOST_ROUNDS = 300
+NORMAL_MEDIAN = 0.6745
+"""The median of |r| for normal noise, in standard deviations."""
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """The weights that go with a stack of thetas."""
+
+    precision: Array | None
+    """1/σ, up to a factor."""
+    trust: Array | None = None
+    scale: Array | None = None
+    correlation: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Solved:
+    theta: Array
+    settled: Mask
+    weights: Weights
+    triangle: Array
+    """RᵀR is the information in the data for residuals of variance 1, and its cost is the weighted sum of squares."""
+    variance: Array
+    trail: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Estimator:
+    """`y`, and each predictor of `x`, may have a row for each data set. Rows are in the problem's `sequence`."""
+
+    problem: Problem
+    x: Array
+    y: Array
+    weight: Array | None
+    x_sigma: Array | None
+
+    @classmethod
+    def of(cls, problem: Problem) -> Estimator:
+        data = problem.data.take(problem.sequence)
+        return cls(problem, data.x, data.y, data.weight, data.x_sigma)
+
+    def only(self, sets: Indices) -> Estimator:
+        return replace(
+            self, x=self.x[:, sets] if self.x.ndim == 3 else self.x, y=self.y[sets] if self.y.ndim == 2 else self.y
+        )
+
+    def system(self, weights: Weights, *, objective: bool = True) -> Residuals:
+        """What is minimised while the weights stand, or else the system that gives the covariance."""
+        curve, weight = self.problem.curve, weights.precision
+        if self.problem.weighing.counts and objective:
+            return CountResiduals(curve, self.x, self.y)
+        if self.x_sigma is not None:
+            return OrthogonalResiduals(curve, self.x, self.y, weight, x_sigma=self.x_sigma)
+        if weights.correlation is not None:
+            return WhitenedResiduals(curve, self.x, self.y, weight, correlation=weights.correlation)
+        if weights.trust is not None and objective:
+            weight = np.sqrt(weights.trust) * (1 if weight is None else weight)
+        return Residuals(curve, self.x, self.y, weight)
+
+    @np.errstate(all="ignore")
+    def weigh(self, theta: Array, loss: str | None = None) -> Weights:
+        weighing, precision = self.problem.weighing, self.weight
+        if weighing.by_y or weighing.counts or weighing.robust:
+            fitted = self.problem.curve.values(self.x, theta)
+        if weighing.counts:
+            precision = weighing.rule_weight(self.x, fitted)
+        elif weighing.by_y:
+            precision = weighing.rule_weight(self.x, np.maximum(abs(fitted), 1e-30 * abs(self.y).max()))
+        if weighing.robust:
+            sizes, floor = (
+                abs(values * (1 if precision is None else precision)) for values in (self.y - fitted, self.y)
+            )
+            # Exact data have no scatter to measure by, so rounding error stands in.
+            scale = np.maximum(np.median(sizes, axis=-1) / NORMAL_MEDIAN, nonzero(1e-14 * floor.max(axis=-1)))
+            return Weights(precision, trust(sizes / scale[:, None], loss or weighing.loss), scale)
+        if weighing.correlation:
+            return Weights(
+                precision,
+                correlation=self._correlation(theta, Residuals(self.problem.curve, self.x, self.y, precision)),
+            )
+        return Weights(precision)
+
+    def _correlation(self, theta: Array, plain: Residuals) -> Array:
+        inverse = Covariance.from_triangle(plain(theta[:1], ONLY)[0, :-1, :-1])
+        directions = inverse.spread(np.eye(theta.shape[1])).T
+        blocks = plain.blocks(theta, np.arange(len(theta)))
+        return likeliest_correlation(
+            np.concatenate([directions @ np.nan_to_num(b[:, :-1]), b[:, -1:]], 1) for b in blocks
+        )
+
+    @np.errstate(all="ignore")
+    def solve(self, start: Array, dof: float, tolerance: float, tick: Callable[[], None] | None = None) -> Solved:
+        problem, theta = self.problem, start.copy()
+        weighing, trail = problem.weighing, [np.empty((0, 2))]
+        iterated = weighing.by_y or weighing.robust or weighing.correlation
+        # Bisquare has many minima. Huber's has one, and leads to the right one of them.
+        for loss in ["huber"] * (weighing.loss == "bisquare") + [weighing.loss]:
+            live, settled = np.arange(len(theta)), np.zeros(len(theta), bool)
+            limit = tolerance if loss == weighing.loss else 1e-5
+            for _ in range(MOST_ROUNDS if iterated else 1):
+                part = self.only(live)
+                solved = levenberg_marquardt(
+                    part.system(part.weigh(theta[live], loss)),
+                    theta[live],
+                    problem.lower,
+                    problem.upper,
+                    steps=(1 if problem.curve.linear else 8) if iterated else 300,
+                    tolerance=limit,
+                    rounding=100 * problem.data.rounding * (not weighing.by_y),
+                    damping=1e-12 if problem.curve.linear and iterated else 1e-6,
+                    tick=tick,
+                )
+                gain = solved.history[0, :, 0] - solved.cost
+                theta[live], settled[live] = (
+                    solved.theta,
+                    gain <= 1e-3 * solved.cost / dof if iterated else solved.settled,
+                )
+                trail.append(solved.trail())
+                if not (live := live[gain > limit * solved.cost]).size:
+                    break
+        weights = self.weigh(theta)
+        triangle = self.system(weights, objective=False)(theta, np.arange(len(theta)))
+        variance = self._robust_variance(theta, weights, dof) if weighing.robust else cost_of(triangle) / dof
+        return Solved(
+            theta, settled, weights, triangle, np.ones(len(theta)) if problem.data.known else variance, np.vstack(trail)
+        )
+
+    def _robust_variance(self, theta: Array, weights: Weights, dof: float) -> Array:
+        """Huber's estimate, with his correction for few points."""
+        assert weights.trust is not None and weights.scale is not None
+        loss, count = self.problem.weighing.loss, self.y.shape[-1]
+        residuals = (self.y - self.problem.curve.values(self.x, theta)) * (
+            1 if weights.precision is None else weights.precision
+        )
+        squared = (residuals / weights.scale[:, None] / ROBUST[loss]) ** 2
+        slopes = np.where(squared <= 1, 1 if loss == "huber" else (1 - squared) * (1 - 5 * squared), 0)
+        mean = slopes.mean(axis=1)
+        correction = 1 + (count - dof) * slopes.var(axis=1, ddof=1) / (count * mean**2)
+        return np.square(residuals * weights.trust).sum(axis=1) / dof * (correction / mean) ** 2
+
+
+def trust(sizes: Array, loss: str) -> Array:
+    """The share of its weight that a point keeps, from its residual in units of the scale."""
+    beyond = sizes / ROBUST[loss]
+    return 1 / np.maximum(beyond, 1) if loss == "huber" else np.maximum(1 - beyond**2, 0) ** 2
+
+
+def weights_of(fit: Fit) -> Weights:
+    """The weights at which a fit ended, in the order of its problem's `sequence`."""
+    noise, rows = fit.noise, fit.problem.sequence
+    return Weights(
+        None if fit.weight is None else fit.weight[rows],
+        None if noise is None or noise.trust is None else noise.trust[rows],
+        correlation=np.array(noise.correlation) if noise and fit.problem.weighing.correlation else None,
+    )
