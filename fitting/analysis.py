@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fitting import api
+from fitting.checking import check_data
 from fitting.columns import Clock, is_dates
-from fitting.data import Data, check_data
+from fitting.data import Data
 from fitting.errors import FittingError, listed
 from fitting.formula.binding import bind
 from fitting.inference.ranking import Ranking

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+import statistics
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
@@ -10,14 +11,17 @@ from typing import Any, Unpack
 from fitting.checking import AboutData, Job, prepare
 from fitting.errors import FittingError, listed
 from fitting.inference.goodness import scatter_notes
+from fitting.inference.many import Fits
 from fitting.inference.ranking import Ranking, Row
 from fitting.inference.residual_notes import residual_notes
 from fitting.inference.soundness import soundness
 from fitting.methods.base import LEAST_SQUARES, Method, Options, Progress
+from fitting.methods.batch import fit_each
 from fitting.methods.formula import Formula
 from fitting.methods.library import Model, find_model
 from fitting.methods.registry import contenders
 from fitting.methods.reweighting import fit_weighed
+from fitting.methods.sharing import fit_together
 from fitting.result import Fit
 from fitting.weighing import conflict
 
@@ -72,7 +76,64 @@ def rank(
     return Ranking.of(rows.values(), failures)
 
 
+def fit_many(
+    series: Mapping[str, Sequence[Any]],
+    model: str | Method,
+    *,
+    shared: Collection[str] = (),
+    start: Mapping[str, float] | None = None,
+    bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
+    fixed: Mapping[str, float] | None = None,
+    ties: Mapping[str, str] | None = None,
+    search: bool = True,
+    progress: Progress | None = None,
+    on_count: Callable[[int, int], None] | None = None,
+    **about_data: Unpack[AboutData],
+) -> Fits:
+    """Fit each series, given as (x, y), (x, y, sigma) or (x, y, {keywords of its own}).
+
+    `on_count` is told how many series are done, and of how many.
+    """
+    method, shared = as_method(model), (shared,) if isinstance(shared, str) else tuple(dict.fromkeys(shared))
+    given = (dict(each or {}) for each in (start, bounds, fixed, ties))
+    options = Options(*given, search=search, progress=progress, shares=bool(shared))
+    jobs, outcomes = {}, dict[str, Fit | FittingError]()
+    for name, (x, y, *more) in series.items():
+        own = more[0] if more and isinstance(more[0], Mapping) else dict(zip(["sigma"], more))
+        try:
+            jobs[name] = prepare(x, y, **{**about_data, **own})
+        except FittingError as error:
+            outcomes[name] = error
+    if len({(job.weighing, job.data.known) for job in jobs.values()}) > 1:
+        raise FittingError("The series are weighed in different ways. Give errors for all of them, or for none.")
+    if shared and any(job.asked & {"robust", "correlation", "x_sigma"} for job in jobs.values()):
+        raise FittingError("Parameters cannot be shared in a robust fit, with errors in x, or with correlated noise.")
+    for name, outcome in fit_each(method, jobs, options, lambda job: _fitted(method, job, options)):
+        outcomes[name] = outcome
+        if on_count:
+            on_count(len(outcomes), len(series))
+    fits = {name: found for name in series if isinstance(found := outcomes[name], Fit)}
+    if shared and fits:
+        usual = statistics.mode(found.curve.names for found in fits.values())
+        for name in [name for name, found in fits.items() if found.curve.names != usual]:
+            outcomes[name] = FittingError(
+                f"It came out as {fits.pop(name).name}, unlike the others. Give the model's size."
+            )
+        fits = fit_together(
+            fits,
+            shared,
+            options,
+            lambda name, common: _fitted(method, jobs[name], replace(options, fixed={**options.fixed, **common})),
+        )
+    failures = {name: str(outcomes[name]) for name in series if name not in fits}
+    return Fits({name: _with_checks(found, options) for name, found in fits.items()}, failures, shared)
+
+
 def run(method: Method, job: Job, options: Options) -> Fit:
+    return _with_checks(_fitted(method, job, options), options)
+
+
+def _fitted(method: Method, job: Job, options: Options) -> Fit:
     asked = job.asked | {name for name in ("start", "bounds", "fixed", "ties") if getattr(options, name)}
     if options.solver != LEAST_SQUARES:
         asked |= {"solver"}
@@ -84,10 +145,10 @@ def run(method: Method, job: Job, options: Options) -> Fit:
     if len(job.data.x) > 1 and not method.several_predictors:
         given = listed(job.data.predictors)
         raise FittingError(f"{method.title} takes one predictor, but was given {given}. Choose one.")
-    return with_checks(fit_weighed(method, job.data, job.weighing, options), options)
+    return fit_weighed(method, job.data, job.weighing, options)
 
 
-def with_checks(found: Fit, options: Options) -> Fit:
+def _with_checks(found: Fit, options: Options) -> Fit:
     # Notes are worked out later, when the caller's progress report may have gone.
     sound = partial(soundness, replace(options, progress=None))
     return replace(found, checks=(sound, *found.checks, residual_notes, scatter_notes))

@@ -112,9 +112,3 @@ def rows_text(numbers: Indices) -> str:
     shown = [str(number) for number in numbers[:8]]
     more = [f"{len(numbers) - len(shown):,} more"] if len(numbers) > len(shown) else []
     return f"row{'s' * (len(numbers) > 1)} {listed([*shown, *more], most=9)}"
-
-
-def __getattr__(name: str) -> Any:  # TEMPORARY
-    from fitting import checking
-
-    return getattr(checking, name) if name == "check_data" else object.__getattribute__(checking, "missing")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,10 @@ class Problem:
     lower: Array
     upper: Array
     weighing: Weighing = field(default_factory=Weighing)
+    penalised: bool = False
+    """Whether a penalty on roughness, and not the data alone, settles theta."""
+    joint: Any = None
+    """For a series that shares parameters with others, its `Membership` of their fit."""
 
     @classmethod
     def unbounded(cls, curve: Curve, data: Data) -> Problem:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from fitting.arrays import Array, Mask, blocks, nonzero
+from fitting.arrays import BLOCK_ROWS, Array, Mask, blocks, nonzero
 from fitting.columns import as_numbers
 from fitting.covariance import Covariance
 from fitting.curves.base import Curve
@@ -26,6 +26,11 @@ from fitting.weighing import NO_STATISTICS, Noise, error_meaning, reading_weight
 from fitting.working import Working
 
 LANDMARKS = 2048
+
+
+def corrected_aic(misfit: float, points: int, parameters: float) -> float:
+    spare = points - parameters - 1
+    return misfit + 2 * parameters * points / spare if spare > 0 else math.nan
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +52,7 @@ class Fit:
     derived: Mapping[str, str] = field(default_factory=dict)
     """Quantities worth reporting, each as a formula of the parameters."""
     parts: Mapping[str, Curve] = field(default_factory=dict)
+    peak_shape: str | None = None
     working: Working = field(default_factory=Working)
     own_notes: tuple[Note, ...] = ()
     checks: tuple[Callable[[Fit], Iterable[Note]], ...] = ()
@@ -164,12 +170,11 @@ class Fit:
     @property
     def aicc(self) -> float:
         """Akaike's criterion with the small-sample correction. An estimated scatter counts as a parameter."""
-        n = len(self.data)
-        count = n - self.dof + (not self.data.known) + bool(self.problem.weighing.correlation)
-        if self.covariance is None or n <= count + 1:
+        if self.covariance is None:
             return math.nan
         misfit = self.noise.misfit if self.noise else self.data.misfit(self.rss, self.data.weight)
-        return misfit + 2 * count + 2 * count * (count + 1) / (n - count - 1)
+        extra = (not self.data.known) + bool(self.problem.weighing.correlation)
+        return corrected_aic(misfit, len(self.data), len(self.data) - self.dof + extra)
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
@@ -234,7 +239,7 @@ class Fit:
     def at(self, points: Array, level: float = 0.95, curve: Curve | None = None, scatter: Any = 0) -> Estimates:
         """The curve, or one derived from it, at rows of predictor values. `scatter` is a variance to add."""
         scatter, parts = np.broadcast_to(scatter, points.shape[1]), []
-        for rows in blocks(points.shape[1]):
+        for rows in blocks(points.shape[1], min(BLOCK_ROWS, 2**21 // (len(self.theta) + 1))):
             values, jacobian = (curve or self.curve).linearise(points[:, rows], self.theta)
             found = self.estimates(values, jacobian.T, level, scatter=scatter[rows])
             parts.append([found.value, found.stderr, found.low, found.high])

@@ -11,7 +11,7 @@ LAYERS = [
     "fitting.(arrays|errors|limits|extended|rounding|columns)",
     "fitting.formula",
     "fitting.tables",
-    "fitting.(data|curves|covariance|result)",
+    "fitting.(data|checking|curves|covariance|weighing|estimate|problem|working|result)",
     "fitting.solvers",
     "fitting.methods",
     "fitting.inference",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -13,7 +14,7 @@ from fitting.curves.base import BasisCurve, Curve
 from fitting.formula.printing import latex_name
 
 if TYPE_CHECKING:
-    from scipy.interpolate import BSpline, PPoly
+    from scipy.interpolate import PPoly
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,18 +37,28 @@ class BSplineCurve(BasisCurve):
     def names(self) -> tuple[str, ...]:  # type: ignore[override]
         return tuple(f"c{k}" for k in range(self.size))
 
-    def _spline(self, coefficients: Array) -> BSpline:
+    def _combine(self, coefficients: Array, x: Array) -> Array:
+        """Beyond its ends the spline goes on straight, since a cubic would soon run wild."""
         from scipy.interpolate import BSpline
 
-        spline = BSpline(self.knots, coefficients, 3)
-        return spline.antiderivative(-self.order) if self.order < 0 else spline
+        spline, edge = BSpline(self.knots, coefficients, 3), np.clip(x, self.knots[0], self.knots[-1])
+
+        def at_edge(order: int) -> Array:
+            return spline.antiderivative(-order)(edge) if order < 0 else spline(edge, order)
+
+        beyond = (x - edge).reshape(x.shape + (1,) * (coefficients.ndim - 1))
+        if not beyond.any():
+            return at_edge(self.order)
+        if self.order > 1:
+            return at_edge(self.order) * (beyond == 0)
+        return sum(at_edge(self.order + k) * beyond**k / math.factorial(k) for k in range(2 - self.order))  # type: ignore[return-value]
 
     def write_basis(self, x: Array, out: Array) -> None:
-        out[:] = np.moveaxis(self._spline(np.eye(self.size))(x, max(self.order, 0)), -1, 0)
+        out[:] = np.moveaxis(self._combine(np.eye(self.size), x), -1, 0)
 
     def evaluate(self, x: Array, theta: Array, jacobian: Array | None = None) -> Array:
         if jacobian is None and theta.ndim == 1:
-            return self._spline(theta)(x[0], max(self.order, 0))
+            return self._combine(theta, x[0])
         return super().evaluate(x, theta, jacobian)
 
     def derivative(self, predictor: int = 0) -> BSplineCurve:

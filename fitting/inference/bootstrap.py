@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from fitting.arrays import Array, blocks, length
+from fitting.arrays import Array, blocks, length, nonzero
 from fitting.errors import FittingError
 from fitting.inference.diagnostics import diagnose
 from fitting.methods.base import Progress
 from fitting.result import Fit
 from fitting.solvers.estimator import Estimator
+from fitting.solvers.stack import Membership
 
 VALUES_AT_ONCE = 200_000
 FEWEST_BEYOND = 2
 """How many resamples must be expected beyond each limit."""
 MOST_RESAMPLES = 100_000
+
+Refits = tuple[Array, Array, Array]
+"""Thetas, their triangles and their variances."""
 
 
 @np.errstate(all="ignore")
@@ -28,23 +33,19 @@ def bootstrap_limits(
         raise FittingError(
             f"There are {resamples} resamples. At this level, use from {fewest:,} to {MOST_RESAMPLES:,}."
         )
+    if fit.problem.penalised:
+        raise FittingError("The bootstrap cannot see a smoothing spline's bias. Use its band, which allows for that.")
     assert fit.covariance
-    rng, original, ratios = np.random.default_rng(seed), Estimator.of(fit.problem), []
     centre, directions = fit.curve.parameters(fit.theta[None])[0], fit.covariance.spread(np.eye(len(fit.theta)))
-    for part in blocks(resamples, VALUES_AT_ONCE // len(fit.data) + 1):
-        if progress:
-            progress(f"Bootstrap: {part.start:,} of {resamples:,} refits")
-        count = min(part.stop, resamples) - part.start
-        found = _resampled(fit, original, count, rng).solve(
-            np.tile(fit.theta, (count, 1)), max(fit.dof, 1), 1e-4 / len(fit.data)
-        )
-        values, gradient = fit.curve.parameters(found.theta)
+    ratios, refits = [], _joint_refits if fit.problem.joint else _refits
+    for theta, triangle, variance in refits(fit, resamples, seed, progress):
+        values, gradient = fit.curve.parameters(theta)
         # In the first fit's own directions each resample's information is near the identity, so it inverts safely.
-        reduced = np.nan_to_num(found.triangle[:, :-1, :-1], posinf=0) @ directions
+        reduced = np.nan_to_num(triangle[:, :-1, :-1], posinf=0) @ directions
         inverse = np.linalg.inv(reduced.mT @ reduced + 1e-14 * np.eye(directions.shape[1]))
         along = gradient @ directions
         sizes = length(along)[..., None]
-        errors = np.sqrt(np.vecdot(along / sizes @ inverse, along / sizes) * found.variance[:, None]) * sizes[..., 0]
+        errors = np.sqrt(np.vecdot(along / sizes @ inverse, along / sizes) * variance[:, None]) * sizes[..., 0]
         ratios.append((values - centre) / errors)
     sorted_ratios, params, errors = (
         np.vstack(ratios),
@@ -54,6 +55,46 @@ def bootstrap_limits(
     tails = [_tails(column, level) for column in sorted_ratios.T]
     low, high = params - np.where(np.isinf(errors), np.array([[1], [-1]]), np.transpose(tails)[::-1]) * errors
     return _within_bounds(fit, low), _within_bounds(fit, high)
+
+
+def _batches(resamples: int, points: int, progress: Progress | None) -> Iterator[int]:
+    for part in blocks(resamples, VALUES_AT_ONCE // points + 1):
+        if progress:
+            progress(f"Bootstrap: {part.start:,} of {resamples:,} refits")
+        yield min(part.stop, resamples) - part.start
+
+
+def _refits(fit: Fit, resamples: int, seed: int, progress: Progress | None) -> Iterator[Refits]:
+    rng, original = np.random.default_rng(seed), Estimator.of(fit.problem)
+    for count in _batches(resamples, len(fit.data), progress):
+        starts = np.tile(fit.theta, (count, 1))
+        found = _resampled(fit, original, count, rng).solve(starts, max(fit.dof, 1), 1e-4 / len(fit.data))
+        yield found.theta, found.triangle, found.variance
+
+
+def _joint_refits(fit: Fit, resamples: int, seed: int, progress: Progress | None) -> Iterator[Refits]:
+    """Every series is drawn anew and all are refitted together, once for all the members."""
+    member: Membership = fit.problem.joint
+    stack, rng = member.joint.stack, np.random.default_rng(seed)
+    if member.cache.get("of") != (resamples, seed):
+        fitted, real, batches = stack.fitted(member.theta), stack.weight > 0, []
+        pool = ((stack.y - fitted) * stack.weight)[real]
+        pool = (pool - pool.mean()) * np.sqrt(fit.variance) / nonzero(pool.std())
+        for count in _batches(resamples, fitted.size, progress):
+            shape = (count, *fitted.shape)
+            if member.joint.weighing.counts:
+                y = fit.variance * rng.poisson(np.maximum(fitted, 0) / fit.variance, shape)
+            else:
+                y = fitted + (rng.standard_normal(shape) if fit.data.known else rng.choice(pool, shape)) / nonzero(
+                    stack.weight
+                )
+            copies = replace(stack.only(np.tile(np.arange(len(fitted)), count)), y=y.reshape(-1, shape[2]))
+            found = replace(member.joint, stack=copies).solve(np.tile(member.theta, (count, 1, 1)), 1e-4 / real.sum())
+            variance = np.ones(count) if fit.data.known else found.costs.sum(axis=1) / fit.dof
+            batches.append((found.theta, found.triangles, variance))
+        member.cache.update(of=(resamples, seed), batches=batches)
+    for theta, triangles, variance in member.cache["batches"]:
+        yield theta[:, member.index], triangles[:, member.index], variance
 
 
 def _tails(ratios: Array, level: float) -> Array:

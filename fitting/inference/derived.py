@@ -25,9 +25,10 @@ def derive(fit: Fit, formula: str, level: float = 0.95) -> Estimate:
         raise FittingError(f"{formula} is undefined or infinite at the fitted values. Check its signs and divisors.")
     used = [k for k, name in enumerate(params) if name in tree.names]
     slopes = np.array([evaluate(derivative(tree, fit.curve.names[k]), params) for k in used])
+    # A bound, and not the data, sets whatever depends only on parameters that rest on one.
+    pinned = bool(used) and fit.at_bound[used].all()
     with np.errstate(all="ignore"):
-        gradient = np.where(fit.at_bound[used], np.nan, slopes) @ fit.gradient[used]
-    return fit.estimate(value, gradient, level)
+        return fit.estimate(value, (np.nan if pinned else 1) * slopes @ fit.gradient[used], level)
 
 
 def derived_quantities(fit: Fit, level: float = 0.95) -> dict[str, Estimate]:

@@ -42,6 +42,16 @@ class Diagnostics:
     @property
     def _pass(self) -> tuple[Array, Array, Array]:
         fit = self.fit
+        if Diagnostics not in fit.cache and fit.problem.penalised:
+            # Its many coefficients are not free, so the leverage is read from the band, and there is nothing to refit.
+            data, band = fit.data.take(self.rows), fit.curve.linearise(fit.landmarks[None], fit.theta)[1].T
+            spread = np.interp(data.x[0], fit.landmarks, self.covariance.stderr(band))
+            residuals = data.weighted(data.y - fit.fitted[self.rows])
+            fit.cache[Diagnostics] = (
+                residuals,
+                np.minimum(data.weighted(spread) ** 2, 1),
+                np.empty((len(data), 0))[self.sample],
+            )
         if Diagnostics not in fit.cache:
             order = np.arange(len(self.rows)) if len(fit.data.x) == 1 else self.rows
             wanted, parts = np.zeros(len(order), bool), []

@@ -56,7 +56,13 @@ def replicates(data: Data) -> Replicates:
 def lack_of_fit(fit: Fit) -> FTest | None:
     """Whether the means miss the curve by more than their replicates' scatter explains. None where that cannot be said."""
     weighing, data = fit.problem.weighing, fit.weighted_data
-    if fit.covariance is None or weighing.robust or weighing.correlation or data.x_sigma is not None:
+    if (
+        fit.covariance is None
+        or weighing.robust
+        or weighing.correlation
+        or fit.data.x_sigma is not None
+        or fit.problem.joint
+    ):
         return None
     places, group = _groups(data)
     squared = data.weighted(data.weighted(np.ones(len(data))))
@@ -64,17 +70,17 @@ def lack_of_fit(fit: Fit) -> FTest | None:
     pure, pure_dof = float(squared @ (data.y - means[group]) ** 2), len(data) - len(places)
     if not (0 < pure_dof < fit.dof and pure > 1e4 * data.rounding):
         return None
-    return _f_test(fit.rss, fit.dof, pure, pure_dof)
+    return f_test(fit.rss, fit.dof, pure, pure_dof)
 
 
-def _f_test(rss: float, dof: float, less_rss: float, less_dof: float) -> FTest:
+def f_test(rss: float, dof: float, less_rss: float, less_dof: float) -> FTest:
     ratio = max(rss - less_rss, 0) / (dof - less_dof) / (less_rss / less_dof) if less_rss else math.inf
     return FTest(ratio, float(fdtrc(dof - less_dof, less_dof, ratio)), (dof - less_dof, less_dof))
 
 
 def chi_squared(fit: Fit) -> tuple[float, float] | None:
     """χ², and the chance of one so large. None unless the errors are known."""
-    return (fit.rss, float(chdtrc(fit.dof, fit.rss))) if fit.data.known and fit.dof else None
+    return (fit.rss, float(chdtrc(fit.dof, fit.rss))) if fit.data.known and fit.dof and not fit.problem.joint else None
 
 
 def scatter_notes(fit: Fit) -> Iterator[Note]:

@@ -42,6 +42,8 @@ class _Profiler:
     @cached_property
     def system(self) -> System:
         fit = self.fit
+        if fit.problem.joint:
+            return fit.problem.joint.system
         if len(fit.data) > 4 * BLOCK_ROWS and fit.noise is None and isinstance(fit.curve, FormulaCurve):
             # Many points are stood in for by a few, moved so as to have their minimum at the same place.
             few = summarise(fit.curve, fit.data, BLOCK_ROWS)
@@ -179,7 +181,7 @@ def profile_limits(fit: Fit, level: float, progress: Progress | None = None) -> 
 def profile(fit: Fit, name: str, level: float = 0.95, points: int = 41) -> tuple[Array, Array, float]:
     """For a plot: values of one parameter, the rise in χ² at each, and the rise that marks the interval's limits."""
     fit.require_statistics("a profile")
-    if name not in fit.curve.names:
+    if name not in fit.curve.names or fit.problem.penalised:
         raise FittingError(f"There is no parameter {name}. This fit has {listed(fit.curve.names)}.")
     profiler, index = _Profiler(fit), fit.curve.names.index(name)
     best, error = fit.params[name], profiler.errors[index]

@@ -47,7 +47,7 @@ class _Linearised:
 
 
 def residual_notes(fit: Fit) -> Iterator[Note]:
-    if fit.covariance is None or not fit.converged or fit.dof < FEWEST_DOF:
+    if fit.covariance is None or not fit.converged or fit.dof < FEWEST_DOF or fit.problem.joint:
         return
     seen = diagnose(fit)
     yield from _deciding_point(seen)
@@ -90,7 +90,7 @@ def residual_notes(fit: Fit) -> Iterator[Note]:
             f"{len(rows):,} point{'s lie' if len(rows) > 1 else ' lies'} further from the curve than the scatter "
             f"explains: {rows_text(rows)}. Check {'them' if len(rows) > 1 else 'it'}, or use a robust fit.",
             None
-            if weighing.correlation or fit.data.x_sigma is not None
+            if fit.problem.penalised or weighing.correlation or fit.data.x_sigma is not None
             else Remedy("Use a robust fit", {"loss": "bisquare"}),
             tuple(rows.tolist()),
         )
@@ -179,7 +179,13 @@ def _pattern_note(seen: Diagnostics) -> Note:
     correlation = signal.serial_correlation(seen.residuals)
     text = "A pattern is left in the residuals, so the model misses something and the errors are too small."
     data, weighing = seen.fit.data, seen.fit.problem.weighing
-    possible = weighing.loss == "squares" and not weighing.correlation and data.x_sigma is None and len(data.x) == 1
+    possible = (
+        not seen.fit.problem.penalised
+        and weighing.loss == "squares"
+        and not weighing.correlation
+        and data.x_sigma is None
+        and len(data.x) == 1
+    )
     if len(data) < 30 or correlation < 0.15 or not possible:
         return Note("pattern", f"{text} Try another model.")
     return Note(

@@ -25,7 +25,7 @@ CANCELLING = 10.0
 
 
 def soundness(options: Options, fit: Fit) -> Iterator[Note]:
-    if fit.covariance is None:
+    if fit.covariance is None or fit.problem.penalised:
         return
     if fit.dof == 0 and not fit.data.known:
         yield Note("no_dof", "There are as many parameters as points, so nothing is left to estimate the errors from.")
@@ -33,13 +33,13 @@ def soundness(options: Options, fit: Fit) -> Iterator[Note]:
         yield cause
     if not fit.converged:
         yield _not_converged(options)
-    for name in np.array(fit.curve.names)[fit.at_bound].tolist():
+    if pinned := np.array(fit.curve.names)[fit.at_bound].tolist():
+        own = {name: (None, None) for name in pinned if name in options.bounds}
         yield Note(
             "at_bound",
-            f"{name} rests on its bound, {fit.params[name]:g}, so the bound and not the data set it. Its error is unknown.",
-            Remedy(f"Free {name}", {"bounds": {**options.bounds, name: (None, None)}})
-            if name in options.bounds
-            else None,
+            f"A bound holds {listed(f'{name} at {fit.params[name]:g}' for name in pinned)}. The data did not set "
+            f"{'those values, so their errors are' if len(pinned) > 1 else 'that value, so its error is'} unknown.",
+            Remedy(f"Free {listed(own, 3)}", {"bounds": {**options.bounds, **own}}) if own else None,
         )
     if len(fit.data.x) == 1 and (poles := fit.curve.poles(fit.theta, fit.landmarks)).size:
         where = listed(f"{pole:.5g}" for pole in poles)
@@ -91,7 +91,7 @@ def _fixing(name: str, fit: Fit, options: Options) -> Remedy | None:
 def _runaway(fit: Fit, options: Options) -> Note | None:
     """Parameters that can be moved ever further, with the others refitted, at no real cost."""
     curve, errors = fit.curve, fit.stderr
-    if not isinstance(curve, FormulaCurve) or curve.linear or not fit.dof:
+    if not isinstance(curve, FormulaCurve) or curve.linear or not fit.dof or fit.problem.joint:
         return None
     if fit.converged and not any(errors[name] > LOOSE * abs(fit.params[name]) for name in curve.separated.nonlinear):
         return None

@@ -29,6 +29,8 @@ class Options:
     progress: Progress | None = None
     quick: bool = False
     """Search less, as when many models are screened."""
+    shares: bool = False
+    """Whether parameters will be shared with other series, so that theta must be the parameters themselves."""
 
     def __post_init__(self) -> None:
         if self.solver not in SOLVERS:
@@ -36,7 +38,7 @@ class Options:
 
     @property
     def constrained(self) -> bool:
-        return bool(self.bounds or self.fixed or self.ties)
+        return bool(self.bounds or self.fixed or self.ties or self.shares)
 
     def ticker(self, doing: str) -> Callable[[], None] | None:
         progress = self.progress

@@ -65,11 +65,15 @@ class Model(Method):
     def entry(self) -> Entry:
         return ENTRIES[self.name]
 
+    def origin(self, data: Data) -> float:
+        """Where x is measured from."""
+        low, high = data.limits
+        return low if self.entry.elapsed and abs(low) > FAR * (high - low) else 0.0
+
     def fit(self, data: Data, options: Options) -> Fit:
-        entry, (low, high) = self.entry, data.limits
+        entry, origin = self.entry, self.origin(data)
         bound = bind(entry.formula)
         variable = variable_for(data, bound.parameters)
-        origin = low if entry.elapsed and abs(low) > FAR * (high - low) else 0.0
         curve = FormulaCurve(substitute(bound.tree, {"x": symbol(variable) - origin}), (variable,), bound.parameters)
         bounds = {name: pair for name, pair in entry.bounds.items() if name not in (*options.fixed, *options.ties)}
         fit = fit_formula(self.name, curve, data, replace(options, bounds={**bounds, **options.bounds}))

@@ -30,6 +30,8 @@ HEIGHT, CENTRE, FWHM = range(3)
 MOST_FOUND = 30
 MARGIN = 0.3
 """How far beyond [-1, 1] a centre may lie."""
+NEAR_ITS_PLACE = 0.15
+"""How far a peak may move from a place that the user gave."""
 WIDEST = 4.0
 RESOLVED, HUMP = 0.45, 4.0
 """Two peaks count as two if they are this many widths apart, or one is this many times as wide."""
@@ -163,10 +165,13 @@ class Finder:
             return np.empty((0, len(self.x)))
         return _curve(self.shape, 1, None).values(self.points.x, np.column_stack([np.ones(len(peaks)), peaks[:, 1:]]))
 
-    def fitted(self, base: Array, *layouts: Array, steps: int = 40) -> list[Layout]:
+    def fitted(self, base: Array, *layouts: Array, steps: int = 40, near: Array | None = None) -> list[Layout]:
         """Fit layouts that have equally many peaks. The best comes first."""
         count, free = len(layouts[0]), np.full(len(base), np.inf)
         lower, upper = (np.append(sign * free, np.tile(limit, count)) for sign, limit in zip((-1, 1), self.limits))
+        if near is not None:
+            centres = slice(len(base) + CENTRE, None, len(self.limits[0]))
+            lower[centres], upper[centres] = near - NEAR_ITS_PLACE, near + NEAR_ITS_PLACE
         starts = np.array([np.append(base, peaks) for peaks in layouts])
         solved = levenberg_marquardt(
             Residuals.of(self.curve(count), self.points),
@@ -190,12 +195,31 @@ class Finder:
             for k in np.argsort(solved.cost)
         ]
 
-    def find(self, count: int | None = None) -> Layout:
+    def find(self, count: int | None, places: Array) -> Layout:
+        if len(places):
+            return self._placed(places)
         room = max(1, (len(self.x) - len(baseline_names(self.baseline)) - 1) // len(self.limits[0]))
         layout = self._grown(
             self._pruned(self._clear_peaks(count or min(room, MOST_FOUND))), count or min(room, MOST_FOUND)
         )
         return layout if count is None else self._exactly(layout, count)
+
+    def _placed(self, places: Array) -> Layout:
+        """Each peak takes the width of a clear peak at its place, if there is one. The others try several widths."""
+        clear = self._clear_peaks(MOST_FOUND)
+        heights = np.interp(places, self.x, self.points.y - np.polynomial.polynomial.polyval(self.x, [*clear.base, 0]))
+        gaps = np.diff(places, prepend=-2, append=2)
+        apart, known = np.minimum(gaps[:-1], gaps[1:]), np.full(len(places), np.nan)
+        for _, centre, width, *_ in clear.peaks:
+            nearest = np.argmin(abs(places - centre))
+            known[nearest] = width if abs(places[nearest] - centre) < width / 2 else known[nearest]
+        usual = np.median(clear.peaks[:, FWHM]) if len(clear) else 0.2
+        widths = [np.where(np.isnan(known), usual * factor, known) for factor in (0.4, 1, 3)] + [
+            np.minimum(usual, apart)
+        ]
+        return self.fitted(
+            clear.base, *(self.rows(0.8 * heights, places, each) for each in widths), steps=80, near=places
+        )[0]
 
     def _clear_peaks(self, most: int) -> Layout:
         x, y, degree = self.x, self.points.y, self.baseline

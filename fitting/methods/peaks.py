@@ -10,13 +10,13 @@ from fitting.arrays import Array
 from fitting.curves.formula import FormulaCurve
 from fitting.curves.polynomial import PolynomialCurve
 from fitting.data import Data
-from fitting.errors import FittingError
+from fitting.errors import FittingError, listed
 from fitting.formula.tree import symbol, total
 from fitting.methods.base import Method, Options, require_distinct, setting
 from fitting.methods.constraints import constrain, finite
 from fitting.methods.formula import variable_for
-from fitting.methods.peak_finding import CENTRE, FWHM, HEIGHT, Finder, Layout
-from fitting.methods.peak_shapes import SHAPES, baseline_names, baseline_tree, peak_names, peak_tree
+from fitting.methods.peak_finding import CENTRE, FWHM, HEIGHT, NEAR_ITS_PLACE, Finder, Layout
+from fitting.methods.peak_shapes import SHAPES, baseline_names, baseline_tree, peak_names, peak_tree, shape_named
 from fitting.methods.solving import assemble, descend, explained
 from fitting.problem import Problem
 from fitting.result import Fit
@@ -45,12 +45,27 @@ class Peaks(Method):
     )
     direction: str = setting("automatic", "Direction", "Whether they point up or down.", choices=DIRECTIONS)
 
+    at: tuple[float, ...] = ()
+    """Where the peaks are, roughly. If given, there is one peak near each place, and no other."""
+
     title = "Peaks"
     summary = "A sum of peaks on a baseline, found in the data."
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "shape", shape_named(str(self.shape)))
+        object.__setattr__(self, "at", tuple(sorted(finite("A peak's place", place) for place in self.at)))
+        super().__post_init__()
+        if len(self.at) > MOST_PEAKS or (self.at and self.count not in (None, len(self.at))):
+            raise FittingError(
+                f"There are {len(self.at)} places for {self.count or f'at most {MOST_PEAKS}'} peaks. Make them agree."
+            )
+
     def fit(self, data: Data, options: Options) -> Fit:
-        needed = (self.count or 1) * len(SHAPES[self.shape].names) + len(baseline_names(self.baseline))
+        needed = (self.count or len(self.at) or 1) * len(SHAPES[self.shape].names) + len(baseline_names(self.baseline))
         require_distinct(data, needed, "This set of peaks", "Use fewer peaks or add points")
+        low, high = data.limits
+        if outside := [f"{place:g}" for place in self.at if abs(place - np.clip(place, low, high)) > (high - low) / 10]:
+            raise FittingError(f"There are no data near the peak at {listed(outside)}. Remove it, or widen the range.")
         frame = _Frame.around(data, self.baseline)
         sign, layout = self._layout(frame, options)
         if not len(layout):
@@ -68,17 +83,26 @@ class Peaks(Method):
         minimum = min((descend(problem, theta, options) for theta in starts), key=lambda minimum: minimum.cost)
         if not options.constrained:
             minimum = minimum.reordered(self._by_centre(minimum.theta, len(layout)))
-        name = f"{len(layout)} {self.shape.capitalize()} {'dip' if sign < 0 else 'peak'}{'s' * (len(layout) > 1)}"
+        name = f"{len(layout)} {SHAPES[self.shape].title} {'dip' if sign < 0 else 'peak'}{'s' * (len(layout) > 1)}"
         name += {0: "", 1: " on a slope", None: " with no baseline"}.get(self.baseline, " on a curved baseline")
         parts = {
             f"Peak {k}": replace(curve, written=peak_tree(self.shape, k, curve.predictors[0]))
             for k in range(1, len(layout) + 1)
         }
+        shape, numbers = SHAPES[self.shape], range(1, len(layout) + 1)
+        meanings = {f"{p}{k}": extra.meaning for k in numbers for p, extra in shape.extras.items()}
+        areas = {f"area{k}": f"height{k}*fwhm{k}*({shape.area.replace('eta', f'eta{k}')})" for k in numbers}
         if self.baseline is not None:
             parts["Baseline"] = replace(
                 curve, written=baseline_tree(self.baseline, symbol(curve.predictors[0]) - frame.centre)
             )
-        return replace(explained(assemble(name, problem, minimum), FOUND), parts=parts)
+        return replace(
+            explained(assemble(name, problem, minimum), FOUND),
+            parts=parts,
+            meanings=meanings,
+            derived=areas,
+            peak_shape=self.shape,
+        )
 
     def _layout(self, frame: _Frame, options: Options) -> tuple[int, Layout]:
         signs = {"peaks": [1], "dips": [-1], "both": [1]}.get(self.direction) or frame.likely_signs(self.baseline)
@@ -88,8 +112,8 @@ class Peaks(Method):
             finder = Finder(
                 points, self.shape, self.baseline, self.direction == "both", options.ticker("Finding peaks")
             )
-            layouts[sign] = layout = finder.find(self.count)
-            if layout.pure_noise and 0 < len(layout) <= (self.count or 1):
+            layouts[sign] = layout = finder.find(self.count, (np.array(self.at) - frame.centre) / frame.half_width)
+            if layout.pure_noise and 0 < len(layout) <= (self.count or len(self.at) or 1):
                 break
 
         def criterion(sign: int) -> float:
@@ -109,6 +133,9 @@ class Peaks(Method):
         limits = frame.peaks(np.array(layout.finder.limits), sign)
         limits[0, FWHM] /= 1000
         natural = dict(zip(peak_names(self.shape, count), np.sort(limits, axis=0).T.tolist() * count))
+        for number, place in enumerate(self.at, 1):
+            reach = frame.half_width * NEAR_ITS_PLACE
+            natural[f"centre{number}"] = [place - reach, place + reach]
         free = {name: tuple(pair) for name, pair in natural.items() if name not in (*options.fixed, *options.ties)}
         return constrain(curve, data, replace(options, bounds={**free, **options.bounds}))
 

@@ -37,9 +37,7 @@ def test_a_profile_is_open_where_the_data_set_no_limit_and_ends_at_a_bound():
     rise = fitting.fit(x, readings, "v*x/(km + x)", fixed={"km": low}).rss / fit.rss - 1
     assert high == np.inf and rise * 23 == pytest.approx(t.ppf(0.975, 23) ** 2, rel=1e-3)
     assert "km" in lopsided_intervals(fit)
-    assert fitting.intervals(fitting.fit(x, y, DECAY, bounds={"tau": (0, 2.2)}), "profile")["tau"][1] == pytest.approx(
-        2.2
-    )
+    assert fitting.intervals(fitting.fit(x, y, DECAY, bounds={"tau": (0, 2)}), "profile")["tau"][1] == pytest.approx(2)
 
 
 def test_a_profile_does_not_depend_on_how_the_parameter_is_written():

@@ -1,5 +1,7 @@
 """What every method promises. A method added to the registry must be added to EVERY_MODEL."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -25,6 +27,14 @@ EVERY_MODEL = [
     fitting.Chebyshev(12),
     fitting.BSplines(12),
     fitting.BSplines(),
+    fitting.Peaks("emg"),
+    fitting.Peaks("voigt", at=(30, 82)),
+    fitting.SmoothingSpline(),
+    fitting.SmoothingSpline(12),
+    fitting.InterpolatingSpline(),
+    fitting.InterpolatingSpline("not-a-knot"),
+    fitting.InterpolatingSpline("monotone"),
+    fitting.CompressedSpline(),
     fitting.ExtremaSpline(),
     fitting.ExtremaSpline(equations="direct"),
 ]
@@ -72,7 +82,9 @@ def test_dtype_changes_nothing(model, x_type, y_type):
 def test_units_change_no_prediction(model, x_unit, y_unit):
     x, y = example()
 
-    converted = fitting.fit(x * x_unit, y * y_unit, model)
+    places = {"at": [place * x_unit for place in model.at]} if isinstance(model, fitting.Peaks) else {}
+
+    converted = fitting.fit(x * x_unit, y * y_unit, replace(model, **places))
 
     assert_same_curve(converted.predict(x * x_unit) / y_unit, fitting.fit(x, y, model).predict(x))
 

@@ -14,7 +14,8 @@ from itertools import combinations
 
 import numpy as np
 
-from fitting.arrays import Array
+from fitting.arrays import Array, Mask
+from fitting.curves.formula import FormulaCurve
 from fitting.formula.calculus import derivative
 from fitting.formula.program import evaluate
 from fitting.formula.structure import Separated, degree
@@ -76,6 +77,18 @@ def canonical(system: Projection, nonlinear: Array, start: Mapping[str, float]) 
         middle = start.get(name, data.x[0, 0] + period / 2 if rate.names else 0)
         adopt([values | {name: values[name] - period * np.round((values[name] - middle) / period)}])
     return system.complete(np.array([[values[name] for name in system.names]]))[0]
+
+
+@np.errstate(all="ignore")
+def alike_in_form(curve: FormulaCurve, thetas: Array, model: Array) -> Mask:
+    """Which thetas have the signs and the order of a canonical `model`, so that they are canonical too."""
+    roles = _roles(curve.tree, curve.separated, curve.predictors)
+    values, phases = dict(zip(curve.free, np.vstack([model, thetas]).T)), dict(roles.phases)
+    traits = [values[name] > 0 for name in curve.separated.nonlinear if name not in phases]
+    traits += [evaluate(amplitude, values) > 0 for amplitude in roles.amplitudes if amplitude.names]
+    traits += [abs(values[name] * evaluate(rate, values)) <= np.pi for name, rate in phases.items()]
+    traits += [values[a[0]] < values[b[0]] for family in roles.alike for a, b in combinations(family, 2)]
+    return np.logical_and.reduce([trait[1:] == trait[0] for trait in traits])
 
 
 def _mirrors(values: dict[str, float], names: tuple[str, ...], roles: _Roles) -> Iterator[dict[str, float]]:
