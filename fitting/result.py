@@ -15,11 +15,11 @@ from fitting.arrays import BLOCK_ROWS, Array, Mask, blocks, nonzero
 from fitting.columns import as_numbers
 from fitting.covariance import Covariance
 from fitting.curves.base import Curve
+from fitting.curves.equations import equated, with_names, written
 from fitting.curves.quadrature import integrate
 from fitting.data import Data
 from fitting.errors import FittingError, Note, listed
 from fitting.estimate import Estimate, Estimates
-from fitting.formula.printing import latex_name
 from fitting.problem import Problem
 from fitting.rounding import plus_minus
 from fitting.weighing import NO_STATISTICS, Noise, error_meaning, reading_weight
@@ -199,7 +199,7 @@ class Fit:
         predictors = self.data.predictors
         if order != int(order) or not 0 <= order <= 10:
             raise FittingError(f"The order of the derivative is {order}. Choose a whole number from 0 to 10.")
-        if along not in predictors and (along or len(predictors) > 1):
+        if order and along not in predictors and (along or len(predictors) > 1):
             raise FittingError(f"Say which predictor varies, with along=. This fit has {listed(predictors)}.")
         curve = self.curve
         for _ in range(int(order)):
@@ -257,8 +257,7 @@ class Fit:
             return np.broadcast_to(self.variance / given if sigma is None else given**2, points.shape[1])
         weighing = self.problem.weighing
         weight = reading_weight(self.data, weighing, points, self.curve.values(points, self.theta))
-        # A robust fit's variance includes the 5% of efficiency that it gives up.
-        return self.variance * (0.95 if weighing.robust else 1) / weight**2
+        return (self.noise.ordinary if self.noise and weighing.robust else self.variance) / weight**2
 
     def extrapolated(self, points: Array) -> Mask:
         x = self.data.x
@@ -304,10 +303,23 @@ class Fit:
                 f"{job} needs a curve in one predictor, and this fit has {listed(self.data.predictors)}."
             )
 
-    def equation(self, language: str = "latex") -> str:
-        if language != "latex":
-            raise FittingError(f'There is no language "{language}". Choose "latex".')
-        return f"{latex_name(self.data.response)} = {self.curve.latex(self.theta)}"
+    def equation(self, language: str = "latex", order: int = 0, numbers: bool = False) -> str:
+        """The curve, its derivative of this order, or its integral (order −1).
+
+        "python", "c" and "excel" give code that reproduces it. "latex" and "text" name the parameters, unless `numbers`.
+        """
+        if order:
+            self.require_one_predictor("That formula")
+        curve = self.differentiated(order) if order >= 0 else self.curve.antiderivative()
+        if curve is None:
+            raise FittingError("This curve's integral has no closed form here. Its areas come from quadrature.")
+        if language not in ("latex", "text"):
+            sample = self.landmarks[None] if len(self.data.x) == 1 else self.data.x[:, :LANDMARKS]
+            return written(curve.form(self.theta), language, sample)
+        names = self.data.response, self.data.predictors[0]
+        if numbers or (language == "text" and not self.curve.symbolic()):
+            return equated(*names, order, language, written(curve.form(self.theta), language, self.data.x))
+        return equated(*names, order, language, with_names(self.curve, self.theta, order, language))
 
     def __repr__(self) -> str:
         errors, width = self.stderr, max(map(len, self.curve.names), default=0)

@@ -88,6 +88,8 @@ class Noise:
     """Minus twice the log-likelihood, up to a constant."""
     trust: Array | None = None
     """For a robust fit, the share of its weight that each point kept."""
+    ordinary: float = 0.0
+    """For a robust fit, the variance of a point that is no outlier."""
     correlation: float = 0.0
     """Between neighbouring residuals."""
     beside: Covariance | None = None

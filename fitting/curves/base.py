@@ -3,11 +3,45 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from fitting.arrays import Array, blocks
+from fitting.formula.tree import Node, number, substitute
+
+
+@dataclass(frozen=True, eq=False)
+class Expression:
+    tree: Node
+    predictors: tuple[str, ...]
+    values: Mapping[str, float]
+
+    @property
+    def numeric(self) -> Node:
+        return substitute(self.tree, {name: number(value) for name, value in self.values.items()})
+
+
+@dataclass(frozen=True, eq=False)
+class ChebyshevSeries:
+    coefficients: Array
+    centre: float
+    scale: float
+    predictor: str
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    starts: Array
+    coefficients: Array
+    """(powers, pieces), of rising powers of x less the piece's start. The outer pieces go on for ever."""
+    predictor: str
+
+
+Form = Expression | ChebyshevSeries | Pieces
+"""A curve with its numbers in, as exports write it."""
 
 
 class Curve(ABC):
@@ -38,6 +72,13 @@ class Curve(ABC):
     @abstractmethod
     def latex(self, theta: Array) -> str:
         """The right side of the equation, in terms of `names`."""
+
+    @abstractmethod
+    def form(self, theta: Array) -> Form: ...
+
+    def symbolic(self) -> Expression | None:
+        """The curve as a formula of `names`, without their values, if it is one."""
+        return None
 
     def parameters(self, theta: Array) -> tuple[Array, Array]:
         """The values of `names`, and their gradient in theta. Theta may be a stack."""

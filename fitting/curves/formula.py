@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fitting.arrays import Array
-from fitting.curves.base import Curve
+from fitting.curves.base import Curve, Expression
 from fitting.formula import calculus, printing
 from fitting.formula.program import Program, compiled, evaluate
 from fitting.formula.structure import Separated, divisors, separate
@@ -82,6 +82,13 @@ class FormulaCurve(Curve):
 
     def latex(self, theta: Array) -> str:
         return printing.latex(self.written)
+
+    def symbolic(self) -> Expression:
+        return Expression(self.written, self.predictors, {})
+
+    def form(self, theta: Array) -> Expression:
+        values = zip(self.names, self.parameters(theta)[0].tolist())
+        return Expression(self.written, self.predictors, {name: v for name, v in values if name in self.written.names})
 
     def parameters(self, theta: Array) -> tuple[Array, Array]:
         if not self.held:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fitting.arrays import Array
-from fitting.curves.base import BasisCurve, Curve
+from fitting.curves.base import BasisCurve, Curve, Pieces
 from fitting.formula.printing import latex_name
 
 if TYPE_CHECKING:
@@ -67,6 +67,16 @@ class BSplineCurve(BasisCurve):
     def antiderivative(self) -> BSplineCurve:
         return replace(self, order=self.order - 1)
 
+    def form(self, theta: Array) -> Pieces:
+        breaks = self.knots[3:-3]
+        starts = np.append(2 * breaks[0] - breaks[1], breaks)
+        derivatives = (replace(self, order=self.order + k) for k in range(4 - min(self.order, 0)))
+        coefficients = np.array(
+            [each._combine(theta, starts) / math.factorial(k) for k, each in enumerate(derivatives)]
+        )
+        coefficients[max(2 - self.order, 0) :, -1] = 0
+        return Pieces(starts, coefficients, self.predictor)
+
     def latex(self, theta: Array) -> str:
         return rf"\sum_{{k=0}}^{{{self.size - 1}}} c_k\,B_k({latex_name(self.predictor)})"
 
@@ -93,6 +103,9 @@ class PiecewiseCurve(Curve):
 
     def antiderivative(self) -> PiecewiseCurve:
         return replace(self, pieces=self.pieces.antiderivative())
+
+    def form(self, theta: Array) -> Pieces:
+        return Pieces(self.pieces.x[:-1], self.pieces.c[::-1], self.predictor)
 
     def parameters(self, theta: Array) -> tuple[Array, Array]:
         return self.heights, np.empty((len(self.heights), 0))

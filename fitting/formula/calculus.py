@@ -3,10 +3,26 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from functools import lru_cache
 
 from fitting.formula.functions import OPERATIONS
-from fitting.formula.tree import ONE, ZERO, Node, factors, fold, node, split_constant, symbol, terms, total, walk
+from fitting.formula.tree import (
+    ONE,
+    PI,
+    ZERO,
+    Node,
+    factors,
+    fold,
+    node,
+    number,
+    product,
+    split_constant,
+    symbol,
+    terms,
+    total,
+    walk,
+)
 
 
 @lru_cache(maxsize=4096)
@@ -126,3 +142,30 @@ def _square(root: Node, name: str) -> tuple[Node, Node, Node] | None:
     if not below and len(above) == 2 and above[0] is above[1] and (slope := _slope(above[0], name)):
         return scale, above[0], slope
     return None
+
+
+def tidy(root: Node) -> Node:
+    """For reading: each product with its sign and number first, and its like factors cancelled or gathered."""
+
+    def rule(part: Node, args: list[Node]) -> Node:
+        if part.op in ("add", "sub"):
+            return args[0] + args[1] if part.op == "add" else args[0] - args[1]
+        if part.op not in ("mul", "div", "neg"):
+            return node(part.op, *args) if args else part
+        numbers, powers = [1.0, 1.0], Counter[Node]()
+        for side, found in enumerate(factors(node(part.op, *args))):
+            for factor in found:
+                if factor.op == "number" and factor is not PI:
+                    numbers[side] *= factor.value
+                else:
+                    powers[factor] += 1 - 2 * side
+        if numbers[1] and (numbers[0] / numbers[1]).is_integer():
+            numbers = [numbers[0] / numbers[1], 1.0]
+        ordered = sorted(powers, key=lambda factor: bool(factor.args))
+        above, below = (
+            product([number(abs(numbers[side])), *(f ** abs(powers[f]) for f in ordered if powers[f] * sign > 0)])
+            for side, sign in enumerate((1, -1))
+        )
+        return above / below if numbers[0] * numbers[1] >= 0 else -(above / below)
+
+    return fold(root, rule)

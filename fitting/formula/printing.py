@@ -43,6 +43,8 @@ def text(root: Node) -> str:
                 return "pi" if part is PI else repr(part.value).removesuffix(".0"), NEGATION if part.value < 0 else ATOM
             case "name":
                 return part.name if re.fullmatch(NAME, part.name) and part.name != "e" else f"`{part.name}`", ATOM
+            case "add" if args[1][1] == NEGATION:
+                return f"{args[0][0]} - {args[1][0][1:]}", SUM
             case "add" | "sub":
                 return f"{args[0][0]} {'+' if part.op == 'add' else '-'} {operand(1, PRODUCT)}", SUM
             case "mul" | "div":
@@ -59,7 +61,9 @@ def text(root: Node) -> str:
     return fold(root, rule)[0]
 
 
-def latex(root: Node, digits: int = 12) -> str:
+def latex(root: Node, digits: int | None = 12) -> str:
+    """With `digits` None, numbers keep every digit."""
+
     def rule(part: Node, args: list[Printed]) -> Printed:
         def operand(index: int, needs: int) -> str:
             return args[index][0] if args[index][1] >= needs else rf"\left({args[index][0]}\right)"
@@ -99,8 +103,8 @@ def latex(root: Node, digits: int = 12) -> str:
     return fold(root, rule)[0]
 
 
-def latex_number(value: float, digits: int = 12) -> str:
-    mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
+def latex_number(value: float, digits: int | None = 12) -> str:
+    mantissa, _, exponent = (f"{value:.{digits}g}" if digits else repr(value).removesuffix(".0")).partition("e")
     return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
 
 

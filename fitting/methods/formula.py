@@ -75,7 +75,7 @@ def _as_polynomial(curve: FormulaCurve, data: Data) -> PolynomialCurve | None:
     complete = sorted(power.exponent for power in powers) == list(range(len(powers)))
     if not complete or not all(0 < abs(power.factor) < float("inf") for power in powers):
         return None
-    return PolynomialCurve.over(*data.limits, tuple(powers), written=curve.written)
+    return PolynomialCurve.over(*data.limits, tuple(powers), predictor=curve.predictors[0], written=curve.written)
 
 
 def variable_for(data: Data, parameters: Collection[str] = (), predictor: int = 0) -> str:

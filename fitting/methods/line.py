@@ -57,8 +57,10 @@ class Line(Method):
             require_distinct(data, 2, "A straight line")
             mean_x, mean_y = sums["Σx"] / sums["n"], sums["Σy"] / sums["n"]
             dx, dy = data.weighted(x - mean_x), data.weighted(y - mean_y)
-            curve = PolynomialCurve((Power("intercept", 0), Power("slope", 1)), mean_x, 1.0, written=formula.written)
-            problem, solution = Problem.unbounded(curve, data), [mean_y, (dx @ dy) / (dx @ dx)]
+            powers, slope = (Power("intercept", 0), Power("slope", 1)), (dx @ dy) / (dx @ dx)
+            curve = PolynomialCurve.over(*data.limits, powers, predictor=variable, written=formula.written)
+            solution = [mean_y + slope * (curve.centre - mean_x), slope * curve.scale]
+            problem = Problem.unbounded(curve, data)
         else:
             problem, solution = Problem.unbounded(formula, data), [sums["Σxy"] / (sums["Σx²"] or 1)]
         fit = solve_linear(name, problem, options, np.array(solution))

@@ -25,6 +25,7 @@ from fitting.methods.peak_shapes import SHAPES, baseline_names, baseline_tree, p
 from fitting.solvers import signal
 from fitting.solvers.marquardt import levenberg_marquardt
 from fitting.solvers.system import Residuals
+from fitting.solvers.tops import clear_tops
 
 HEIGHT, CENTRE, FWHM = range(3)
 MOST_FOUND = 30
@@ -33,8 +34,12 @@ MARGIN = 0.3
 NEAR_ITS_PLACE = 0.15
 """How far a peak may move from a place that the user gave."""
 WIDEST = 4.0
-RESOLVED, HUMP = 0.45, 4.0
+TALLEST = 1.4
+"""A taller peak is only cancelling the baseline."""
+RESOLVED, HUMP = 0.6, 4.0
 """Two peaks count as two if they are this many widths apart, or one is this many times as wide."""
+APART = 0.8
+"""How far a shoulder must lie from another peak to be seen, in widths of the narrower."""
 PATIENCE = 3
 """How many unseen peaks are added in the hope of reaching pure noise."""
 
@@ -85,8 +90,10 @@ class Layout:
 
     @cached_property
     def pure_noise(self) -> bool:
-        limit = 0.05 + 3 / math.sqrt(len(self.residuals))
-        return self.variance <= self.finder.least_variance or signal.serial_correlation(self.residuals) < limit
+        residuals, count = self.residuals, len(self.residuals)
+        unrelated = signal.serial_correlation(residuals) < 3.2 / math.sqrt(count)
+        level = signal.strongest_run(residuals, shortest=3) < math.sqrt(2 * math.log(count)) + 1.8
+        return self.variance <= self.finder.least_variance or (unrelated and level)
 
     @cached_property
     def strengths(self) -> Array:
@@ -97,31 +104,47 @@ class Layout:
 
     @cached_property
     def plausible(self) -> Mask:
-        """Wider than one point, and not another peak over again."""
-        centres, widths = self.peaks[:, CENTRE], self.peaks[:, FWHM]
-        area = abs(self.peaks[:, HEIGHT]) * widths
-        twins = (abs(centres[:, None] - centres) < RESOLVED * np.maximum.outer(widths, widths)) & (
-            np.maximum.outer(widths, widths) < HUMP * np.minimum.outer(widths, widths)
-        )
-        return ~(twins & (area[:, None] < area)).any(axis=1) & (self.profiles.sum(axis=1) > 1.25) & (area > 0)
+        """Wider than one point, no taller than the data, and not another peak over again."""
+        heights, centres, widths = abs(self.peaks[:, HEIGHT]), self.peaks[:, CENTRE], self.peaks[:, FWHM]
+        alike = np.maximum.outer(widths, widths) < HUMP * np.minimum.outer(widths, widths)
+        twins = alike & (abs(centres[:, None] - centres) < RESOLVED * np.add.outer(widths, widths) / 2)
+        area, tallest = heights * widths, TALLEST * max(1, abs(self.finder.above_base).max())
+        sized = (self.profiles.sum(axis=1) > 1.25) & (area > 0) & (heights * self.profiles.max(axis=1) < tallest)
+        return sized & ~(twins & (area[:, None] < area)).any(axis=1)
+
+    @cached_property
+    def apexes(self) -> Array:
+        return self.finder.x[np.argmax(self.profiles, axis=1)]
+
+    @cached_property
+    def crowned(self) -> Mask:
+        """The nearest peak to one of the data's clear maxima."""
+        tops, crowned = self.finder.tops, np.zeros(len(self), bool)
+        if len(self) and len(tops):
+            distances = abs(self.apexes - tops[:, 2:3])
+            distances[(distances > self.peaks[:, FWHM] / 2) | (self.peaks[:, HEIGHT] < tops[:, :1] / 4)] = np.inf
+            crowned[np.argmin(distances, axis=1)[distances.min(axis=1) < np.inf]] = True
+        return crowned
 
     @cached_property
     def visible(self) -> Mask:
-        """Standing clear of the misfit around it, at a place where the data bend downwards."""
+        """A clear maximum, or else a shoulder: apart from the others, above the misfit, and bending the data down."""
         x, y = self.finder.x, self.finder.points.y
-        centres, reach = self.peaks[:, CENTRE], self.peaks[:, FWHM]
+        centres, (heights, _, widths) = self.apexes, self.peaks.T[:3]
         sums = np.append(0, np.cumsum(y))
 
         def mean(offset: float) -> Array:
-            first, last = (np.searchsorted(x, centres + (offset + side) * reach) for side in (-0.25, 0.25))
+            first, last = (np.searchsorted(x, centres + (offset + side) * widths) for side in (-0.25, 0.25))
             first = np.minimum(first, len(x) - 1)
             last = np.maximum(last, first + 1)
             return (sums[last] - sums[first]) / (last - first)
 
-        heights = self.peaks[:, HEIGHT]
         bulge = (mean(0) - (mean(-0.5) + mean(0.5)) / 2) * np.sign(heights)
         misfit = np.sqrt(self.local_variance) / np.interp(centres, x, self.finder.points.weighted(np.ones(len(x))))
-        return (bulge > 0.12 * abs(heights)) & (abs(heights) > 4 * misfit)
+        rank = self.crowned + abs(heights) / (2 * abs(heights).max(initial=0) or 1)
+        crowded = (abs(centres[:, None] - centres) < APART * np.minimum.outer(widths, widths)) & (rank[:, None] < rank)
+        shoulder = (bulge > 0.08 * abs(heights)) & (abs(heights) > 4 * misfit) & ~crowded.any(axis=1)
+        return self.crowned | (shoulder & (widths < 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,19 +218,22 @@ class Finder:
             for k in np.argsort(solved.cost)
         ]
 
-    def find(self, count: int | None, places: Array) -> Layout:
-        if len(places):
-            return self._placed(places)
-        room = max(1, (len(self.x) - len(baseline_names(self.baseline)) - 1) // len(self.limits[0]))
-        layout = self._grown(
-            self._pruned(self._clear_peaks(count or min(room, MOST_FOUND))), count or min(room, MOST_FOUND)
-        )
+    def first(self, count: int | None, places: Array) -> Layout:
+        """The peaks at the given places, or else the clear ones."""
+        return self._placed(places) if len(places) else self._clear_peaks(count or self._most)
+
+    def completed(self, layout: Layout, count: int | None) -> Layout:
+        layout = self._grown(self._pruned(layout), count or self._most)
         return layout if count is None else self._exactly(layout, count)
+
+    @property
+    def _most(self) -> int:
+        return int(np.clip((len(self.x) - len(self.base) - 1) // len(self.limits[0]), 1, MOST_FOUND))
 
     def _placed(self, places: Array) -> Layout:
         """Each peak takes the width of a clear peak at its place, if there is one. The others try several widths."""
         clear = self._clear_peaks(MOST_FOUND)
-        heights = np.interp(places, self.x, self.points.y - np.polynomial.polynomial.polyval(self.x, [*clear.base, 0]))
+        heights = np.interp(places, self.x, self.above_base)
         gaps = np.diff(places, prepend=-2, append=2)
         apart, known = np.minimum(gaps[:-1], gaps[1:]), np.full(len(places), np.nan)
         for _, centre, width, *_ in clear.peaks:
@@ -221,28 +247,25 @@ class Finder:
             clear.base, *(self.rows(0.8 * heights, places, each) for each in widths), steps=80, near=places
         )[0]
 
+    @cached_property
+    def base(self) -> Array:
+        """A first baseline. Refitting to whatever lies below the last fit brings it down from under the peaks."""
+        design, floor = np.vander(self.x, len(baseline_names(self.baseline)), increasing=True), self.points.y
+        inverse = np.linalg.pinv(design)
+        for _ in range(0 if self.either_sign or self.baseline is None else 20):
+            floor = np.minimum(floor, design @ (inverse @ floor))
+        return inverse @ floor
+
+    @cached_property
+    def above_base(self) -> Array:
+        return self.points.y - np.polynomial.polynomial.polyval(self.x, [*self.base, 0])
+
+    @cached_property
+    def tops(self) -> Array:
+        return np.empty((0, 4)) if self.either_sign else clear_tops(self.x, self.above_base)
+
     def _clear_peaks(self, most: int) -> Layout:
-        x, y, degree = self.x, self.points.y, self.baseline
-        base = np.empty(0)
-        if degree is not None:
-            # Refitting to whatever lies below the last fit brings the baseline down from under the peaks.
-            design, floor = np.vander(x, degree + 1, increasing=True), y
-            inverse = np.linalg.pinv(design)
-            for _ in range(0 if self.either_sign else 20):
-                floor = np.minimum(floor, design @ (inverse @ floor))
-            base = inverse @ floor
-            y = y - design @ base
-        swing = max(signal.noise_swing(signal.noise_level(x, y), len(x)), 0.02 * np.ptp(y))
-        turns = np.concatenate([[0], signal.turning_points(y, swing), [len(x) - 1]])
-        found = []
-        for left, top, right in zip(turns, turns[1:], turns[2:]):
-            if y[top] > y[left] and not self.either_sign:
-                prominence = y[top] - max(y[left:top].min(), y[top : right + 1].min())
-                above = left + np.flatnonzero(y[left : right + 1] >= y[top] - prominence / 2)
-                first, last = x[max(above[0] - 1, 0)] + x[above[0]], x[above[-1]] + x[min(above[-1] + 1, len(x) - 1)]
-                found.append((prominence, y[top], x[top], (last - first) / 2))
-        strongest = np.array(sorted(found, reverse=True)[:most]).reshape(-1, 4)
-        return self.fitted(base, self.rows(*strongest[:, 1:].T))[0]
+        return self.fitted(self.base, self.rows(*self.tops[:most, 1:].T))[0]
 
     def _grown(self, layout: Layout, most: int) -> Layout:
         seen, unseen = layout, 0
@@ -260,7 +283,10 @@ class Finder:
                 unseen += 1
         if layout.pure_noise:
             return layout
-        while len(seen) > 1 and not seen.visible.all():
+        # Dropping a peak worsens the misfit, which could hide the next, so only so many are dropped.
+        for _ in range(min((~seen.visible).sum(), len(seen) - 1)):
+            if seen.visible.all():
+                break
             seen = self._without(seen, int(np.argmin(np.where(seen.visible, np.inf, seen.strengths))))
         return seen
 
@@ -274,6 +300,7 @@ class Finder:
     def _pruned(self, layout: Layout) -> Layout:
         while len(layout):
             strengths = np.where(layout.plausible, layout.strengths, 0)
+            strengths[layout.crowned & (strengths > 1)] = np.inf
             weakest = int(np.argmin(strengths))
             if strengths[weakest] ** 2 > 2 * self.threshold:
                 break

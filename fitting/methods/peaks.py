@@ -106,20 +106,22 @@ class Peaks(Method):
 
     def _layout(self, frame: _Frame, options: Options) -> tuple[int, Layout]:
         signs = {"peaks": [1], "dips": [-1], "both": [1]}.get(self.direction) or frame.likely_signs(self.baseline)
-        layouts = {}
+        places, layouts = (np.array(self.at) - frame.centre) / frame.half_width, {}
         for sign in signs:
             points = replace(frame.points, y=sign * frame.points.y)
             finder = Finder(
                 points, self.shape, self.baseline, self.direction == "both", options.ticker("Finding peaks")
             )
-            layouts[sign] = layout = finder.find(self.count, (np.array(self.at) - frame.centre) / frame.half_width)
-            if layout.pure_noise and 0 < len(layout) <= (self.count or len(self.at) or 1):
-                break
+            layouts[sign] = finder.first(self.count, places)
 
         def criterion(sign: int) -> float:
             return len(frame.points) * np.log(layouts[sign].variance) + finder.threshold * len(layouts[sign])
 
-        best = min(layouts, key=criterion)
+        for sign in () if self.at else sorted(signs, key=criterion):
+            layouts[sign] = layouts[sign].finder.completed(layouts[sign], self.count)
+            if layouts[sign].pure_noise and len(layouts[sign]):
+                return sign, layouts[sign]
+        best = min(signs, key=criterion)
         return best, layouts[best]
 
     def _problem(self, frame: _Frame, sign: int, layout: Layout, data: Data, options: Options) -> Problem:

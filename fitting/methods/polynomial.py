@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitting.arrays import BLOCK_ROWS, EPSILON
+from fitting.arrays import BLOCK_ROWS
 from fitting.curves.formula import FormulaCurve
-from fitting.curves.polynomial import PolynomialCurve, Power
+from fitting.curves.polynomial import SHOWN, PolynomialCurve, plain_powers
 from fitting.data import Data
 from fitting.errors import Note, Remedy
 from fitting.formula.tree import symbol, total
@@ -22,8 +22,6 @@ from fitting.result import Fit
 from fitting.solvers import signal, thinning
 from fitting.working import Step
 
-REPRODUCED = 1e-9
-"""Coefficients are shown in a form that gives the curve to this share of its size."""
 END_ZONE, SWING = 0.2, 0.08
 """Shares of the ranges of x and of y."""
 
@@ -65,9 +63,11 @@ class Polynomial(Method):
         return replace(fit, checks=(swings,)) if self.degree > 3 else fit
 
 
-def chebyshev_curve(data: Data, degree: int, form: str = "plain") -> PolynomialCurve:
-    powers = tuple(Power(f"c{k}", k) for k in range(degree + 1))
-    return PolynomialCurve.over(*data.limits, powers, predictor=variable_for(data, [p.name for p in powers]), form=form)
+def chebyshev_curve(data: Data, degree: int, basis: str = "plain") -> PolynomialCurve:
+    powers = plain_powers(degree + 1)
+    return PolynomialCurve.over(
+        *data.limits, powers, predictor=variable_for(data, [p.name for p in powers]), basis=basis
+    )
 
 
 @np.errstate(all="ignore")
@@ -92,20 +92,20 @@ def _legible(fit: Fit) -> Fit:
     """Report centred coefficients where plain ones leave a float's range, and say where they lose the curve."""
     curve = fit.curve
     assert isinstance(curve, PolynomialCurve)
-    plain, reach = np.array(list(fit.params.values())), max(map(abs, fit.data.limits))
-    variable = f"u = ({curve.predictor} − {curve.centre:.17g})/{curve.scale:.17g}"
+    plain = np.array(list(fit.params.values()))
+    variable = f"u = ({curve.predictor} − {curve.centre:.15g})/{curve.scale:.15g}"
     largest = abs(fit.gradient).max(axis=1)
     if not (np.isfinite(plain).all() and largest.max() < 1e250 and largest.min() > 1e-250):
         text = f"Coefficients of plain powers would be out of a float's range, so these multiply powers of {variable}."
-        problem = replace(fit.problem, curve=replace(curve, form="centred"))
+        problem = replace(fit.problem, curve=replace(curve, basis="centred"))
         return replace(fit, problem=problem, exact_values=None, own_notes=(Note("centred_form", text),))
-    if EPSILON * np.polynomial.polynomial.polyval(reach, abs(plain)) <= REPRODUCED * abs(fit.theta).sum():
+    if curve.reproduces(fit.theta, SHOWN):
         return fit
     text = (
         "Here the plain powers cancel one another, so their coefficients cannot reproduce the curve, even with every "
         f"digit. The curve itself is computed, and exported, from {variable}."
     )
-    centred = replace(curve, form="centred")
+    centred = replace(curve, basis="centred")
     figures = {f"coefficient of u^{k}": float(value) for k, value in enumerate(centred.parameters(fit.theta)[0])}
     return replace(fit, own_notes=(Note("centred_form", text),), working=replace(fit.working, figures=figures))
 

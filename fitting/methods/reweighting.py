@@ -28,6 +28,8 @@ from fitting.weighing import Noise, Weighing
 from fitting.working import Step, Working
 
 SCREEN_WIDTH = 7
+ORDINARY = 3.5
+"""In units of a robust fit's scale: the largest residual of a point that is no outlier."""
 STEPS = {
     "by_y": Step("The weights come from the fitted curve, so weights and fit are updated in turn until both settle."),
     "robust": Step(
@@ -167,15 +169,28 @@ def _noise(estimator: Estimator, found: Solved, rss: float, dof: float) -> Noise
         )
     else:
         misfit = problem.data.misfit(variance * dof if problem.weighing.robust else rss, weight)
+    if weights.scale is not None:
+        residuals = (estimator.y - problem.curve.values(estimator.x, found.theta[0])) * (
+            1 if weights.precision is None else weights.precision
+        )
+        ordinary = np.square(residuals[abs(residuals) <= ORDINARY * weights.scale[0]]).mean() * count / dof
+        return Noise(weight, variance, misfit, restored(weights.trust), float(ordinary))
     if weights.correlation is None:
-        return Noise(weight, variance, misfit, restored(weights.trust))
+        return Noise(weight, variance, misfit)
     rho = float(weights.correlation[0])
     larger = np.tanh(np.arctanh(rho) + 1 / math.sqrt(max(dof * (1 - rho**2), 1)))
     triangle = estimator.system(Weights(weights.precision, correlation=np.array(larger)))(found.theta, ONLY)[0]
     # The scatter is estimated too, and would come out differently under the other correlation.
     factor = 1.0 if problem.data.known else float(triangle[-1, -1] ** 2 / nonzero(rss))
     beside = Covariance.from_triangle(triangle[:-1, :-1] / math.sqrt(factor or 1))
-    return Noise(weight, variance, misfit + (count - 1) * math.log(1 - rho**2), None, rho, beside, factor)
+    return Noise(
+        weight,
+        variance,
+        misfit + (count - 1) * math.log(1 - rho**2),
+        correlation=rho,
+        beside=beside,
+        variance_beside=factor,
+    )
 
 
 def _require_usable(fit: Fit) -> None:

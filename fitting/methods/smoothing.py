@@ -19,7 +19,7 @@ from fitting.solvers import signal, thinning
 from fitting.solvers.penalised import BandedCovariance, Smoother
 from fitting.working import Step, Working
 
-KNOT_COUNTS = (60, 200, 700, 2000)
+KNOT_COUNTS = (200, 700, 2000)
 KNOTS_FOR_EACH_FREEDOM = 3.5
 MOST_POINTS = 32_768
 
@@ -73,7 +73,7 @@ class SmoothingSpline(Method):
             misfit = (rest - BSplineCurve(smoother.knots).values(x[None], theta)) * weight
             # A wave that is too fast for the knots passes for noise, except between neighbours.
             resolved = self.freedom or signal.serial_correlation(misfit) < 3 / math.sqrt(len(x))
-            if (roomy := KNOTS_FOR_EACH_FREEDOM * freedom < count and resolved) or count > 3 * len(x):
+            if (roomy := KNOTS_FOR_EACH_FREEDOM * freedom < count and resolved) or count >= len(x):
                 break
         curve = BSplineCurve(low + (high - low) * smoother.knots, variable_for(data))
         theta = theta + trend(np.convolve(smoother.knots[1:-1], np.ones(3) / 3, "valid"))
@@ -98,6 +98,7 @@ class SmoothingSpline(Method):
 def _breaks(x: Array, count: int) -> Array:
     """Some of the points, spread as the spline's reach is: it shrinks with the fourth root of their density."""
     measure = np.append(0, np.cumsum(np.diff(x) ** 0.75))
-    cells = np.round(measure / measure[-1] * count + 1e-7)
+    # With knots to spare every point is one, except where two all but coincide.
+    cells = np.round(measure / measure[-1] * (count if count < len(x) else 30 * len(x)) + 1e-7)
     chosen = x[np.flatnonzero(np.diff(cells, prepend=-1))]
     return np.concatenate([[0], chosen[1:-1], [1]])

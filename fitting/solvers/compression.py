@@ -28,7 +28,9 @@ def compress(x: Array, y: Array, room: Array, tick: Callable[[], None] | None = 
         if tick:
             tick()
         knots, weight = np.concatenate([[x[0]] * 4, x[inner], [x[-1]] * 4]), room.min() / room
-        spline = make_lsq_spline(x, y, knots, w=weight, check_finite=False)
+        spline = make_lsq_spline(
+            x, y, knots, w=weight, check_finite=False, method="qr" if len(x) < 50 * len(knots) else "norm-eq"
+        )
         return spline, np.maximum.reduceat(abs(spline(x) - y) / room, np.append(0, inner))
 
     def usable(places: Array) -> Indices:

@@ -82,10 +82,10 @@ class Smoother:
 
         trials = np.linspace(*self.span, 20)
         scores = np.array([self.gcv(trial) for trial in trials])
-        # On few points the score may dip again towards interpolation. That is believed only when it is much lower.
+        # By chance the score may dip again at a rougher curve. Such a dip is believed only when it is much lower.
         dips = np.flatnonzero((scores <= np.append(scores[1:], np.inf)) & (scores <= np.append(np.inf, scores[:-1])))
-        rough = np.array([self.freedom(trials[dip]) > self.count / 2 for dip in dips])
-        best = dips[np.argmin(scores[dips] * np.where(rough, 3, 1))]
+        used = np.array([self.freedom(trials[dip]) for dip in dips]) / self.count
+        best = dips[np.argmin(scores[dips] * np.exp(np.minimum(used / (1 - used + 1e-9), 1.5)))]
         around = trials[max(best - 1, 0)], trials[min(best + 1, len(trials) - 1)]
         return float(minimize_scalar(self.gcv, bounds=around, options={"xatol": 1e-3}).x)
 

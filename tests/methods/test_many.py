@@ -1,0 +1,142 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from numpy.testing import assert_allclose
+from scipy.optimize import curve_fit
+from scipy.stats import t
+
+import fitting
+
+DECAY = "a*exp(-x/tau) + c"
+
+
+def decays(taus=(2, 2, 2), sizes=(20, 45, 9)):
+    rng = np.random.default_rng(0)
+    places = [rng.uniform(0, 10, size) for size in sizes]
+    return {
+        f"s{k}": (x, (3 + k) * np.exp(-x / tau) + k + 0.05 * rng.standard_normal(len(x)))
+        for k, (x, tau) in enumerate(zip(places, taus))
+    }
+
+
+def stacked(series, tau=None, **options):
+    """One curve_fit of all the series, in (tau, a0, c0, a1, c1, …). With tau given, it is left out."""
+    which = np.concatenate([np.full(len(x), k) for k, (x, _) in enumerate(series.values())])
+    x, y = (np.concatenate(side) for side in zip(*series.values()))
+
+    def model(x, *p):
+        p = np.array(p if tau is None else (tau, *p))
+        return p[1 + 2 * which] * np.exp(-x / p[0]) + p[2 + 2 * which]
+
+    found, covariance = curve_fit(
+        model, x, y, [2] * (tau is None) + [3, 1] * len(series), xtol=1e-13, ftol=1e-13, **options
+    )
+    return found, np.sqrt(np.diag(covariance)), np.sum((y - model(x, *found)) ** 2)
+
+
+@pytest.mark.parametrize(
+    ("model", "x", "curve"),
+    [
+        ("4PL", np.geomspace(1e-3, 10, 12), lambda x, u: 1 / (1 + (x / 10 ** (-2 + 2 * u)) ** 1.3)),
+        ("a*exp(-(x - m)^2/(2*s^2)) + c", np.linspace(0, 10, 40), lambda x, u: np.exp(-((x - 2 - 6 * u) ** 2))),
+        ("a*sin(w*x + p)", np.linspace(0, 10, 40), lambda x, u: np.sin((1 + 3 * u) * x + 1)),
+    ],
+)
+def test_flat_inverted_and_shifted_series_each_get_what_they_get_alone(model, x, curve):
+    rng = np.random.default_rng(0)
+    kinds = [(1, 0.5)] * 12 + [(0, 0.5)] * 2 + [(-1, 0.5)] * 4 + [(1, shift) for shift in np.linspace(0, 1, 8)]
+    series = {
+        k: (x, size * curve(x, shift) + 0.02 * rng.standard_normal(len(x))) for k, (size, shift) in enumerate(kinds)
+    }
+
+    fits = fitting.fit_many(series, model)
+
+    assert list(fits) == list(series)
+    assert sum("similar series" in fit.working.steps[0].text for fit in fits.values()) >= 8
+    for name, fit in fits.items():
+        alone = fitting.fit(*series[name], model)
+        assert fit.params == pytest.approx(alone.params, rel=1e-5, abs=1e-7)
+        assert fit.stderr == pytest.approx(alone.stderr, rel=1e-4, nan_ok=True)
+
+
+def test_a_bad_series_is_a_row_with_a_reason():
+    counts = []
+
+    fits = fitting.fit_many(
+        decays() | {"short": ([1, 2], [1, 2]), "text": ([1], ["Bad"])}, DECAY, on_count=lambda *n: counts.append(n)
+    )
+
+    assert list(fits) == ["s0", "s1", "s2"] and counts[-1] == (5, 5)
+    assert "only 2" in fits.failures["short"] and "Bad" in fits.failures["text"]
+    assert fits.table()["Failure"].notna().tolist() == [False] * 3 + [True] * 2
+
+
+@pytest.mark.parametrize("sigma", [None, 0.1])
+def test_shared_parameters_match_one_stacked_fit(sigma):
+    found, errors, rss = stacked(decays(), sigma=sigma and np.full(74, sigma), absolute_sigma=bool(sigma))
+
+    fits = fitting.fit_many(decays(), DECAY, shared=["tau"], sigma=sigma)
+
+    assert (fits.rss * (sigma or 1) ** 2, fits.dof) == (pytest.approx(rss), 74 - 7)
+    for k, fit in enumerate(fits.values()):
+        assert_allclose(list(fit.params.values()), found[[1 + 2 * k, 0, 2 + 2 * k]], rtol=1e-6, atol=1e-8)
+        assert_allclose(list(fit.stderr.values()), errors[[1 + 2 * k, 0, 2 + 2 * k]], rtol=1e-5)
+
+
+def test_a_flat_series_does_not_mislead_a_shared_fit():
+    series = decays() | {"flat": (np.arange(10.0), 0.05 * np.random.default_rng(1).standard_normal(10))}
+
+    assert fitting.fit_many(series, DECAY, shared="tau").rss == pytest.approx(stacked(series)[2])
+
+
+def test_profiles_and_the_bootstrap_refit_all_the_series():
+    fits = fitting.fit_many(decays(), DECAY, shared=["tau"])
+    smallest = fits["s2"]
+
+    limits, resampled = (fitting.intervals(smallest, kind) for kind in ("profile", "bootstrap"))
+
+    for tau in limits["tau"]:
+        assert (stacked(decays(), tau)[2] / fits.rss - 1) * 67 == pytest.approx(t.ppf(0.975, 67) ** 2, rel=1e-3)
+    assert resampled["tau"] == pytest.approx(fitting.intervals(fits["s0"], "bootstrap")["tau"])
+    for name, (low, high) in fitting.intervals(smallest).items():
+        assert_allclose([limits[name], resampled[name]], [(low, high)] * 2, atol=0.1 * (high - low))
+
+
+@pytest.mark.parametrize("options", [{}, {"loss": "poisson"}], ids=str)
+def test_parallel_lines_match_a_linear_model(options):
+    x, rng = np.arange(1.0, 16), np.random.default_rng(0)
+    series = {"a": (x, rng.poisson(10 + 2 * x)), "b": (x, rng.poisson(30 + 2.5 * x))}
+    design, y = (
+        np.column_stack([np.repeat(np.eye(2), 15, axis=0), np.tile(x, 2)]),
+        np.append(series["a"][1], series["b"][1]),
+    )
+    family = sm.families.Poisson(sm.families.links.Identity()) if options else None
+
+    fit = fitting.fit_many(series, fitting.Line(), shared=["slope"], **options)["b"]
+
+    reference = sm.GLM(y, design, family).fit(tol=1e-14)
+    assert_allclose(
+        [list(fit.params.values()), list(fit.stderr.values())], [reference.params[1:], reference.bse[1:]], rtol=1e-5
+    )
+
+
+def test_the_test_of_a_difference_is_the_extra_sum_of_squares_f_test():
+    series = decays(taus=(2, 2.2, 2))
+    simpler, fuller = (fitting.fit_many(series, DECAY, shared=shared) for shared in (["tau"], []))
+    together, apart = stacked(series)[2], sum(stacked({name: pair})[2] for name, pair in series.items())
+
+    found = fitting.compare(simpler, fuller)
+
+    assert pytest.approx((together - apart) / 2 / (apart / 65)) == found.F
+    assert found.delta_aicc == pytest.approx(74 * np.log(together / apart) + 2 * 8 * 74 / 65 - 2 * 10 * 74 / 63)
+
+
+def test_two_single_fits_compare_as_in_statsmodels_and_only_on_the_same_data():
+    (x, y), other = decays()["s1"], decays()["s0"]
+    line, parabola = (fitting.fit(x, y, fitting.Polynomial(degree)) for degree in (1, 2))
+
+    expected = sm.OLS(y, np.vander(x, 3)).fit().compare_f_test(sm.OLS(y, np.vander(x, 2)).fit())
+
+    assert fitting.compare(line, parabola)[:2] == pytest.approx(expected[:2])
+    with pytest.raises(fitting.FittingError, match="same data"):
+        fitting.compare(line, fitting.fit(*other, fitting.Polynomial(2)))
