@@ -98,7 +98,7 @@ def coverage(name: str, count: int, seed: int = 0) -> dict[str, Array]:
             held[kind].append([any(each.low <= truth <= each.high for each in found)])
         for kind, truth in (("confidence", curve(PLACE)), ("prediction", reading)):
             low, high = fit.band(place, kind)
-            held[f"{kind.capitalize()} band"].append((low <= truth) & (truth <= high))
+            held[f"{kind.capitalize()} band"].append([low[0] <= truth <= high[0]])
     return {kind: np.mean(held[kind], axis=0) for kind in COLUMNS}
 
 

@@ -36,6 +36,7 @@ def _terms(template: str, count: int, joint: str = " + ") -> str:
     return joint.join(template.replace("#", str(k)) for k in range(1, count + 1))
 
 
+ORIGINS: dict[str, list[float]] = {"zero": [0], "log": [0], "shifted": [0, 3, 100], "far": [10, 30], "both": [-0.5]}
 F = Family
 # fmt: off
 ORDINARY = [
@@ -186,7 +187,7 @@ def cases(family: Family, count: int, seed: int) -> Iterator[Case]:
         if isinstance(family.axis, tuple):
             origin, span = family.axis[0], family.axis[1] - family.axis[0]
         else:
-            origin = span * rng.choice({"shifted": [0, 3, 100], "far": [10, 30], "both": [-0.5]}.get(family.axis, [0]))
+            origin = span * rng.choice(ORIGINS[family.axis])
         size = int(rng.choice(family.sizes))
         unit = np.linspace(0.01, 1, size) if index % 2 else rng.uniform(0.01, 1, size)
         x = rng.permutation(span * 1e4 ** (unit - 1) if family.axis == "log" else origin + span * unit)
@@ -194,7 +195,7 @@ def cases(family: Family, count: int, seed: int) -> Iterator[Case]:
         for name, rule in (line.split("=") for line in family.truth.split("; ")):
             drawn = re.sub(
                 r"~(-?[\d.]+(?:e-?\d+)?):(-?[\d.]+(?:e-?\d+)?)",
-                lambda m: f"({rng.uniform(*map(float, m.groups()))})",
+                lambda m: f"({rng.uniform(float(m[1]), float(m[2]))})",
                 rule,
             )
             truth[name] = float(evaluate(parse(drawn).tree, scales | truth))

@@ -41,7 +41,9 @@ def fit(
     **about_data: Unpack[AboutData],
 ) -> Fit:
     """Fit a formula or a method to y against x. docs/python.md describes every option."""
-    options = Options(*(dict(given or {}) for given in (start, bounds, fixed, ties)), search, solver, progress)
+    options = Options(
+        dict(start or {}), dict(bounds or {}), dict(fixed or {}), dict(ties or {}), search, solver, progress
+    )
     return run(as_method(model), prepare(x, y, **about_data), options)
 
 
@@ -95,8 +97,9 @@ def fit_many(
     `on_count` is told how many series are done, and of how many.
     """
     method, shared = as_method(model), (shared,) if isinstance(shared, str) else tuple(dict.fromkeys(shared))
-    given = (dict(each or {}) for each in (start, bounds, fixed, ties))
-    options = Options(*given, search=search, progress=progress, shares=bool(shared))
+    options = Options(
+        start or {}, bounds or {}, fixed or {}, ties or {}, search, progress=progress, shares=bool(shared)
+    )
     jobs, outcomes = {}, dict[str, Fit | FittingError]()
     for name, (x, y, *more) in series.items():
         own = more[0] if more and isinstance(more[0], Mapping) else dict(zip(["sigma"], more))

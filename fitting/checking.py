@@ -60,8 +60,8 @@ def prepare(x: Any, y: Any, **about: Unpack[AboutData]) -> Job:
             raise FittingError(f"Both {one} and {other} were asked for. {reason}")
     if "x_sigma" in asked and "sigma" not in asked:
         raise FittingError("Errors in x are weighed against errors in y, and there are none. Give those too.")
-    get = about.get
-    data = check_data(x, y, get("sigma"), None if rule else weights, get("time_unit"), get("x_sigma"), get("exclude"))
+    sigma, x_sigma, exclude = about.get("sigma"), about.get("x_sigma"), about.get("exclude")
+    data = check_data(x, y, sigma, None if rule else weights, about.get("time_unit"), x_sigma, exclude)
     return Job(_under(weighing, data, "rescale" in asked), weighing, asked)
 
 

@@ -16,15 +16,10 @@ _SAME_IN_NUMPY = "exp expm1 log log1p log10 log2 sqrt cbrt abs sign sin cos tan 
 _SAME_IN_C = "exp expm1 log log1p log10 log2 sqrt cbrt sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc lgamma j0 j1"
 _SAME_IN_SHEETS = "exp log10 sqrt abs sign sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma"
 _SCALED_TAIL = "IF({0}<25,EXP(({0})^2)*ERFC({0}),(1-(1/2-(3/4-15/8/({0})^2)/({0})^2)/({0})^2)/({0})/SQRT(PI()))"
-_RESERVED = frozenset(
-    [*keyword.kwlist, *FUNCTIONS]
-    + re.findall(
-        r"\w+",
-        """f x np special float pow fabs fmin fmax tgamma voigt auto case char const default do double enum extern
-        goto inline int long register restrict short signed sizeof static struct switch typedef union unsigned void
-        volatile asm typeof bool true false linux unix complex I NAN INFINITY y0 y1 u""",
-    )
-)
+_TAKEN = """f x np special float pow fabs fmin fmax tgamma voigt auto case char const default do double enum extern goto
+inline int long register restrict short signed sizeof static struct switch typedef union unsigned void volatile asm
+typeof bool true false linux unix complex I NAN INFINITY"""
+_RESERVED = frozenset([*keyword.kwlist, *FUNCTIONS, *_TAKEN.split()])
 
 
 @dataclass(frozen=True)

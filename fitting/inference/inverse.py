@@ -166,9 +166,11 @@ def detection_limits(fit: Fit) -> DetectionLimits:
     direction = np.sign(fit.fitted[np.argmax(abs(fit.fitted - blank))] - blank)
     grid = np.union1d(fit.landmarks, np.append(0, np.geomspace(1e-12, 100, 300)) * fit.data.limits[1])
     which, x = _crossings(fit, grid, blank + direction * scatter * np.array([DETECTION, QUANTIFICATION]))
+    detection, quantification = (float(min(x[which == k], default=np.nan)) for k in (0, 1))
     return DetectionLimits(
-        *(float(min(x[which == k], default=np.nan)) for k in (0, 1)),
-        definition=f"The {name} at which the curve has moved {DETECTION:g} s (detection) or {QUANTIFICATION:g} s "
+        detection,
+        quantification,
+        f"The {name} at which the curve has moved {DETECTION:g} s (detection) or {QUANTIFICATION:g} s "
         f"(quantification) from its value at 0, where s = {scatter:.3g} is the standard deviation of one reading at "
         "the lowest standard. For a straight line these are 3.3 s/slope and 10 s/slope.",
     )

@@ -130,9 +130,5 @@ def _deviance(fit: Fit) -> float:
 
 def _same_data(one: Fit, other: Fit) -> bool:
     a, b = one.data, other.data
-    arrays = zip((a.y, a.weighted(a.y), a.x_sigma), (b.y, b.weighted(b.y), b.x_sigma))
-    return (
-        one.problem.weighing == other.problem.weighing
-        and a.known == b.known
-        and all(np.array_equal(*pair) for pair in arrays)
-    )  # type: ignore[arg-type]
+    alike = one.problem.weighing == other.problem.weighing and a.known == b.known
+    return alike and np.array_equal(a.y, b.y) and np.array_equal(a.weighted(a.y), b.weighted(b.y))

@@ -106,7 +106,8 @@ class _Profiler:
             if not (going := [walk for walk in walks if walk.limit is None]):
                 break
             which, starts = np.array([walk.index for walk in going]), np.array([walk.theta for walk in going])
-            for walk, *result in zip(going, *self.at(which, *np.transpose([walk.aim() for walk in going]), starts)):
+            targets, scales = np.transpose([walk.aim() for walk in going])
+            for walk, *result in zip(going, *self.at(which, targets, scales, starts)):
                 walk.learn(*result)
         return np.array([np.nan if walk.limit is None else walk.limit for walk in walks]).reshape(2, -1)
 

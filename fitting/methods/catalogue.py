@@ -23,7 +23,7 @@ class Entry:
 
     @cached_property
     def _legend(self) -> dict[str, str]:
-        return {name: meaning for name, meaning in (item.split(": ") for item in self.legend.split("; "))}
+        return dict(item.split(": ") for item in self.legend.split("; "))
 
     @property
     def meanings(self) -> dict[str, str]:
@@ -35,9 +35,7 @@ class Entry:
 
     @property
     def derived(self) -> dict[str, str]:
-        return {
-            label: formula for label, formula in (item.split(" = ") for item in self.quantities.split("; ") if item)
-        }
+        return dict(item.split(" = ") for item in self.quantities.split("; ") if item)
 
     @property
     def names(self) -> list[str]:

@@ -126,6 +126,7 @@ def _from_start(
 ) -> Minimum | None:
     """The minimum next to the user's start, or None if the formula is undefined there."""
     whole = search.whole
+    nonlinear: Array | None
     if all(name in start for name in whole.names):
         nonlinear = np.clip([start[name] for name in whole.names], whole.lower, whole.upper)
     elif (nonlinear := search.best_guess({name: start[name] for name in whole.names if name in start})) is None:

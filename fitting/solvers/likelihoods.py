@@ -100,7 +100,7 @@ def likeliest_correlation(blocks: Iterator[Array]) -> Array:
     `blocks` hold [J | r] with J's columns near orthonormal. Fitting takes the slow part out of the residuals, so
     their own correlation is too low. The restricted likelihood allows for that.
     """
-    count, same, lagged = 0, 0.0, 0.0
+    count, same, lagged = 0, np.zeros(()), np.zeros(())
     for block in blocks:
         if not count:
             first, last = block[..., :1].copy(), block[..., :1] * 0

@@ -125,8 +125,10 @@ class Search:
         system = Projection(self.problem, held)
         guesses = self.guesses(self.effort.guesses, held)[:, [self.whole.names.index(name) for name in system.names]]
         racers = self._descend(system, self._most_promising(system, guesses, 8), 15)
-        values = {**held, **dict(zip(system.names, racers[0].nonlinear))} if racers else None
-        return values and np.array([values[name] for name in self.whole.names])
+        if not racers:
+            return None
+        values = {**held, **dict(zip(system.names, racers[0].nonlinear))}
+        return np.array([values[name] for name in self.whole.names])
 
     def finish_from(self, starts: Sequence[Array]) -> list[Candidate]:
         return self._descend(self.whole, [Candidate(start, np.inf, np.empty((0, 2))) for start in starts], 200)
