@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
+import secrets
 import statistics
+import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
+
+
+def seed_from_arguments() -> int:
+    """The seed on the command line, or a fresh one, so that nothing is tuned to its inputs."""
+    seed = int(sys.argv[1]) if sys.argv[1:] else secrets.randbelow(10**6)
+    print(f"Seed {seed}\n")
+    return seed
 
 
 def race(*jobs: Callable[[], Any], rounds: int = 5) -> list[tuple[float, Any]]:

@@ -3,6 +3,7 @@
 from fitting.api import fit, fit_many, rank
 from fitting.errors import FittingError, Note
 from fitting.estimate import Estimate
+from fitting.export.model_file import load_model, save_model
 from fitting.inference.derived import derive
 from fitting.inference.diagnostics import diagnose
 from fitting.inference.features import features, running_integral
@@ -57,6 +58,7 @@ __all__ = [
     "invert",
     "invert_many",
     "lack_of_fit",
+    "load_model",
     "models",
     "peak_table",
     "profile",
@@ -64,4 +66,5 @@ __all__ = [
     "read_table",
     "replicates",
     "running_integral",
+    "save_model",
 ]

@@ -118,7 +118,8 @@ def _under(weighing: Weighing, data: Data, rescale: bool) -> Data:
         text = "A robust fit measures the scatter itself, so the given errors serve as relative weights."
         notes.append(Note("sigma_relative", text))
     known = (data.known or weighing.counts) and not (rescale or weighing.robust)
-    return replace(data, weight=weight, known=known, notes=tuple(notes))
+    unchanged = weight is data.weight and known == data.known and len(notes) == len(data.notes)
+    return data if unchanged else replace(data, weight=weight, known=known, notes=tuple(notes))
 
 
 def _refuse(data: Data, wrong: Any, problem: str, remedy: str) -> None:

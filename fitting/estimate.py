@@ -36,5 +36,5 @@ class Estimates:
     how: str = ""
 
     def item(self, index: int = 0, how: str | None = None) -> Estimate:
-        numbers = (float(array[index]) for array in (self.value, self.stderr, self.low, self.high))
-        return Estimate(*numbers, how=self.how if how is None else how)  # type: ignore[misc]
+        value, stderr, low, high = (float(array[index]) for array in (self.value, self.stderr, self.low, self.high))
+        return Estimate(value, stderr, low, high, self.how if how is None else how)

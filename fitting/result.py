@@ -103,6 +103,7 @@ class Fit:
         errors = np.where(self.at_bound, np.nan, self.errors_of(self.gradient))
         return dict(zip(self.curve.names, errors.tolist())) | dict.fromkeys(self.fixed, 0.0)
 
+    @np.errstate(all="ignore")
     def errors_of(self, gradient: Array) -> Array:
         """Standard errors of the quantities whose gradients in theta are these rows."""
         # Away from a minimum the curvature says nothing about the errors.
@@ -266,6 +267,7 @@ class Fit:
             (points < x.min(axis=1, keepdims=True) - slack) | (points > x.max(axis=1, keepdims=True) + slack), 0
         )
 
+    @np.errstate(all="ignore")
     def multiplier(self, level: float, gradient: Array | None = None, scatter: Any = 0) -> Any:
         """How many standard errors an interval reaches: Student's t, or the normal value for known errors."""
         if not 0 < level < 1:
@@ -276,10 +278,10 @@ class Fit:
         # An estimated correlation makes some errors far less certain than others (Satterthwaite's degrees of freedom).
         here = self.variance * self.covariance.stderr(gradient) ** 2 + scatter
         there = self.variance * self.noise.beside.stderr(gradient) ** 2 + scatter * self.noise.variance_beside
-        with np.errstate(all="ignore"):
-            doubt += np.nan_to_num(np.log(there / nonzero(here)), neginf=0) ** 2 / 2
-            return stdtrit(np.maximum(1 / doubt, 1), (1 + level) / 2)
+        doubt += np.nan_to_num(np.log(there / nonzero(here)), neginf=0) ** 2 / 2
+        return stdtrit(np.maximum(1 / doubt, 1), (1 + level) / 2)
 
+    @np.errstate(all="ignore")
     def estimates(
         self, values: Array, gradient: Array, level: float = 0.95, how: str = "", scatter: Any = 0
     ) -> Estimates:
@@ -294,7 +296,8 @@ class Fit:
     def require_statistics(self, wanted: str) -> None:
         if self.covariance is None:
             raise FittingError(
-                f"{self.name} has no statistical model, so it cannot give {wanted}. Use a smoothing or least-squares spline."
+                f"{self.name} has no statistical model, so it cannot give {wanted}. Use a smoothing "
+                "or least-squares spline."
             )
 
     def require_one_predictor(self, job: str) -> None:
@@ -306,7 +309,8 @@ class Fit:
     def equation(self, language: str = "latex", order: int = 0, numbers: bool = False) -> str:
         """The curve, its derivative of this order, or its integral (order −1).
 
-        "python", "c" and "excel" give code that reproduces it. "latex" and "text" name the parameters, unless `numbers`.
+        "python", "c" and "excel" give code that reproduces it. "latex" and "text" name the parameters,
+        unless `numbers` is set.
         """
         if order:
             self.require_one_predictor("That formula")

@@ -180,9 +180,10 @@ def _sheet(form: Form, sample: Array) -> str:
     return f"SUMPRODUCT({piece}*({array(constants)}/{len(rest)}+{matrix}*({x}-{starts})^{powers}))"
 
 
+@np.errstate(all="ignore")
 def _sheet_expression(form: Expression, sample: Array) -> str:
     tree, at = form.numeric, dict(zip(form.predictors, sample))
-    curve = evaluate(tree, at)
+    curve = evaluate(tree, at) + np.zeros(sample.shape[1])
 
     def shortened(part: Node, args: list[Node]) -> Node:
         return (
@@ -208,7 +209,11 @@ def _sheet_expression(form: Expression, sample: Array) -> str:
         return node(part.op, *args) if args else part
 
     lossy = not np.allclose(
-        evaluate(fold(tree, shortened), at), curve, 0, 1e-11 * np.ptp(curve[np.isfinite(curve)]), True
+        evaluate(fold(tree, shortened), at),
+        curve,
+        0,
+        1e-11 * np.ptp(np.nan_to_num(curve, nan=curve[0], posinf=0, neginf=0)),
+        True,
     )
     safe = fold(tree, capped)
     safe = safe if np.allclose(evaluate(safe, at), curve, 1e-14, 1e-100, True) else tree

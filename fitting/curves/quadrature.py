@@ -23,6 +23,8 @@ def integrate(curve: Curve, theta: Array, start: float, ends: Array, landmarks: 
     limits = np.append(ends, start)
     if np.isnan(limits).any():
         raise FittingError("A limit of the integral is not a number. Give both limits.")
+    if (ends == start).all():
+        return np.zeros(len(ends)), np.zeros((curve.size, len(ends))), "closed form"
     edges = _edges(limits, landmarks)
     poles = curve.poles(theta, edges)
     if poles.size:

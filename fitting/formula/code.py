@@ -13,7 +13,10 @@ from fitting.formula.printing import ATOM, NEGATION, POWER, PRODUCT, SUM, Printe
 from fitting.formula.tree import Node, fold
 
 _SAME_IN_NUMPY = "exp expm1 log log1p log10 log2 sqrt cbrt abs sign sin cos tan sinh cosh tanh"
-_SAME_IN_C = "exp expm1 log log1p log10 log2 sqrt cbrt sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc lgamma j0 j1"
+_SAME_IN_C = (
+    "exp expm1 log log1p log10 log2 sqrt cbrt sin cos tan asin acos atan sinh cosh tanh asinh acosh "
+    "atanh erf erfc lgamma j0 j1"
+)
 _SAME_IN_SHEETS = "exp log10 sqrt abs sign sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma"
 _SCALED_TAIL = "IF({0}<25,EXP(({0})^2)*ERFC({0}),(1-(1/2-(3/4-15/8/({0})^2)/({0})^2)/({0})^2)/({0})/SQRT(PI()))"
 _TAKEN = """f x np special float pow fabs fmin fmax tgamma voigt auto case char const default do double enum extern goto
@@ -64,7 +67,8 @@ class Language:
                     return args[0]
             if part.op not in self.calls:
                 raise FittingError(
-                    f"{self.title} has no {part.op.removeprefix('complex_')} function, which this curve needs. Export it as Python."
+                    f"{self.title} has no {part.op.removeprefix('complex_')} function, which this "
+                    "curve needs. Export it as Python."
                 )
             return self.calls[part.op].format(*(text for text, _ in args)), ATOM
 

@@ -50,6 +50,11 @@ def _emg_partials(f: Node, u: Node, ratio: Node) -> tuple[Node, Node]:
     return bell - ratio * f, (ratio - u) * f - bell
 
 
+def _polygamma(order: Any, u: Any) -> Any:
+    # SciPy counts its way up from a negative argument, which can take hours. Below -200, gamma is 0 to a float.
+    return special.polygamma(int(order), np.where(u > -200, u, np.nan))
+
+
 def _lambert(u: Any) -> Any:
     return np.where(u >= -1 / math.e, special.lambertw(u).real, np.nan)
 
@@ -101,9 +106,7 @@ OPERATIONS = {
     "div": Function(np.divide, lambda f, u, v: (1 / v, -f / v), 2),
     "pow": Function(np.power, _power_partials, 2),
     "neg": Function(np.negative, lambda f, u: -ONE),
-    "polygamma": Function(
-        lambda n, u: special.polygamma(int(n), u), lambda f, n, u: (ZERO, node("polygamma", n + 1, u)), 2
-    ),
+    "polygamma": Function(_polygamma, lambda f, n, u: (ZERO, node("polygamma", n + 1, u)), 2),
     "bessel": Function(
         special.jv, lambda f, n, u: (ZERO, (node("bessel", n - 1, u) - node("bessel", n + 1, u)) / 2), 2
     ),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from fitting.formula.functions import FUNCTIONS, SHORTHANDS, SPELLINGS
 from fitting.formula.tokens import NAME
 from fitting.formula.tree import PI, Node, fold
 
@@ -20,6 +21,7 @@ _LATEX_FUNCTIONS = {
     **{name: f"\\{name}" for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "min", "max")},
     **{f"a{name}": f"\\arc{name}" for name in ("sin", "cos", "tan")},
 }
+_TAKEN = frozenset(["e", "pi", "Pi", "PI", *FUNCTIONS, *SHORTHANDS, *SPELLINGS]) - {"gamma", "min", "max"}
 _ESCAPES = {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -42,7 +44,9 @@ def text(root: Node) -> str:
             case "number":
                 return "pi" if part is PI else repr(part.value).removesuffix(".0"), NEGATION if part.value < 0 else ATOM
             case "name":
-                return part.name if re.fullmatch(NAME, part.name) and part.name != "e" else f"`{part.name}`", ATOM
+                return part.name if re.fullmatch(
+                    NAME, part.name
+                ) and part.name not in _TAKEN else f"`{part.name}`", ATOM
             case "add" if args[1][1] == NEGATION:
                 return f"{args[0][0]} - {args[1][0][1:]}", SUM
             case "add" | "sub":

@@ -86,7 +86,7 @@ def _without(root: Node, linear: Collection[str]) -> Node:
 @lru_cache(maxsize=512)
 def multiplied_out(root: Node, parameters: tuple[str, ...]) -> tuple[Node, dict[str, str]]:
     """Rewrite a*(g + d*h) as a*g + d*h, which is linear in both, and name the factor that each such d took in."""
-    split, taken = separate(root, parameters), {}
+    split, taken = separate(root, parameters), dict[str, str]()
     pieces = dict(zip(split.linear, split.columns))
     for factor, column in zip(split.linear, split.columns):
         others = [split.offset, *(other for other in split.columns if other is not column)]

@@ -42,7 +42,9 @@ def bootstrap_limits(
         values, gradient = fit.curve.parameters(theta)
         # In the first fit's own directions each resample's information is near the identity, so it inverts safely.
         reduced = np.nan_to_num(triangle[:, :-1, :-1], posinf=0) @ directions
-        inverse = np.linalg.inv(reduced.mT @ reduced + 1e-14 * np.eye(directions.shape[1]))
+        information = np.nan_to_num(reduced.mT @ reduced, posinf=0, neginf=0)
+        ridge = 1e-14 * (1 + np.trace(information, axis1=1, axis2=2))[:, None, None] * np.eye(directions.shape[1])
+        inverse = np.linalg.inv(information + ridge)
         along = gradient @ directions
         sizes = length(along)[..., None]
         errors = np.sqrt(np.vecdot(along / sizes @ inverse, along / sizes) * variance[:, None]) * sizes[..., 0]

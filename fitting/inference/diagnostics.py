@@ -15,6 +15,8 @@ from fitting.solvers.estimator import Estimator, weights_of
 
 MOST_QUANTILES = 1000
 MOST_SAMPLED = 4096
+MANY = 100_000
+"""Beyond this many points, each has too little leverage for it to matter to a sum over all."""
 
 
 def diagnose(fit: Fit) -> Diagnostics:
@@ -92,11 +94,17 @@ class Diagnostics:
         Exact for a linear model. For any other it comes from the model linearised at the fit.
         """
         weight = self.fit.weight
-        left_out = self.residuals / np.maximum(1 - self.leverage, 1e-12)
-        return float(np.sqrt(left_out @ left_out / (len(left_out) if weight is None else weight @ weight)))
+        count = len(self.fit.data)
+        if count > MANY:
+            squares = self.fit.rss * (count / self.fit.dof) ** 2
+        else:
+            squares = np.square(self.residuals / np.maximum(1 - self.leverage, 1e-12)).sum()
+        return float(np.sqrt(squares / (count if weight is None else weight @ weight)))
 
     def histogram(self) -> tuple[Array, Array, Array]:
-        """Of the standardised residuals: the bins' centres, their counts, and the counts that normal noise would give."""
+        """Of the standardised residuals: the bins' centres, their counts, and the counts that normal noise
+        would give.
+        """
         bins = int(np.clip(2 * len(self.rows) ** (1 / 3), 5, 60))
         reach = max(3.0, float(np.nan_to_num(abs(self.standardised)).max()))
         counts, edges = np.histogram(self.standardised, bins | 1, (-reach, reach))
@@ -114,6 +122,7 @@ class Diagnostics:
         r, steps = self.residuals, np.arange(1, min(lags, len(self.rows) // 2) + 1)
         return steps, np.array([r[lag:] @ r[:-lag] for lag in steps]) / nonzero(r @ r), 1.96 / len(r) ** 0.5
 
+    @np.errstate(all="ignore")
     def correlations(self) -> tuple[list[str], Array]:
         """The parameters that were fitted, and the correlation between each two. NaN where it is unknown."""
         fit = self.fit

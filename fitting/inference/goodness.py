@@ -54,7 +54,10 @@ def replicates(data: Data) -> Replicates:
 
 
 def lack_of_fit(fit: Fit) -> FTest | None:
-    """Whether the means miss the curve by more than their replicates' scatter explains. None where that cannot be said."""
+    """Whether the means miss the curve by more than their replicates' scatter explains.
+
+    None where that cannot be said.
+    """
     weighing, data = fit.problem.weighing, fit.weighted_data
     if (
         fit.covariance is None

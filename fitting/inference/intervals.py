@@ -17,6 +17,7 @@ LOPSIDED = 0.15
 Limits = dict[str, tuple[float, float]]
 
 
+@np.errstate(all="ignore")
 def intervals(
     fit: Fit,
     method: str = "wald",

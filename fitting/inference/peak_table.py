@@ -24,6 +24,7 @@ class Peak:
     """Of the summed sizes of all the areas."""
 
 
+@np.errstate(all="ignore")
 def peak_table(fit: Fit, level: float = 0.95) -> list[Peak]:
     if fit.peak_shape is None:
         raise FittingError(f"{fit.name} is not a sum of peaks. Fit with the Peaks method.")

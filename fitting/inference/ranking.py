@@ -36,7 +36,7 @@ class Row:
 
     @cached_property
     def parameters(self) -> int:
-        return round(len(self.fit.data) - self.fit.dof)
+        return round(len(self.fit.data) - self.fit.dof) if self.fit.problem.penalised else self.fit.curve.size
 
     @cached_property
     def codes(self) -> frozenset[str]:
@@ -106,7 +106,10 @@ class Ranking(Sequence[Fit]):
         peers = [row for row in others if row.sound and row.is_like(first)]
         # A fuller model that contains the first always comes close, and is no news.
         if rivals := [row.fit.name for row in peers if row.parameters <= first.parameters or row.score < first.score]:
-            text = f"The data cannot tell {first.fit.name} from {listed(rivals, 4)}. Choose by what you know of the system."
+            text = (
+                f"The data cannot tell {first.fit.name} from {listed(rivals, 4)}. Choose by what you know "
+                "of the system."
+            )
             notes.append(Note("indistinct", text))
         if "pattern" in first.codes:
             notes.append(Note("none_fits", "Even the best of these leaves a pattern. Try a formula of your own."))

@@ -16,7 +16,7 @@ from scipy.special import fdtrc, ndtr, stdtr
 from fitting.arrays import Array, Indices, Mask, length, nonzero
 from fitting.data import rows_text
 from fitting.errors import Note, Remedy
-from fitting.inference.diagnostics import Diagnostics, diagnose
+from fitting.inference.diagnostics import MANY, Diagnostics, diagnose
 from fitting.result import Fit
 from fitting.solvers import signal
 
@@ -50,6 +50,12 @@ def residual_notes(fit: Fit) -> Iterator[Note]:
     if fit.covariance is None or not fit.converged or fit.dof < FEWEST_DOF or fit.problem.joint:
         return
     seen = diagnose(fit)
+    if len(fit.data) > MANY and fit.noise is None and fit.rss > 1e8 * fit.data.rounding:
+        # A gross misfit of large data shows without the leverages, which cost a pass over the Jacobian.
+        plain = fit.data.weighted(fit.data.y - fit.fitted)[seen.rows]
+        if signal.serial_correlation(np.add.reduceat(plain, np.arange(0, len(plain), len(plain) // 2048))) > 0.3:
+            yield _pattern_note(fit, plain)
+            return
     yield from _deciding_point(seen)
     if fit.trust is not None and (rows := np.unique(fit.data.row_numbers(np.flatnonzero(fit.trust < DISTRUSTED)))).size:
         text = f"The robust fit gave less than half their weight to {rows_text(rows)}."
@@ -79,7 +85,7 @@ def residual_notes(fit: Fit) -> Iterator[Note]:
     # Repeats of one x have no order, so they count as one.
     merged = np.add.reduceat(everywhere, firsts) / np.sqrt(np.diff(firsts, append=len(everywhere)))
     if _unlike_noise(merged) or _smooth_misfit(places[sample][kept], residuals[kept], basis[kept]):
-        yield _pattern_note(seen)
+        yield _pattern_note(fit, values)
         return
     if scatter:
         yield scatter.note
@@ -175,12 +181,12 @@ def _smooth_misfit(places: Array, residuals: Array, basis: Array) -> bool:
     return False
 
 
-def _pattern_note(seen: Diagnostics) -> Note:
-    correlation = signal.serial_correlation(seen.residuals)
+def _pattern_note(fit: Fit, residuals: Array) -> Note:
+    correlation = signal.serial_correlation(residuals)
     text = "A pattern is left in the residuals, so the model misses something and the errors are too small."
-    data, weighing = seen.fit.data, seen.fit.problem.weighing
+    data, weighing = fit.data, fit.problem.weighing
     possible = (
-        not seen.fit.problem.penalised
+        not fit.problem.penalised
         and weighing.loss == "squares"
         and not weighing.correlation
         and data.x_sigma is None

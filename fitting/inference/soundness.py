@@ -34,7 +34,7 @@ def soundness(options: Options, fit: Fit) -> Iterator[Note]:
     if not fit.converged:
         yield _not_converged(options)
     if pinned := np.array(fit.curve.names)[fit.at_bound].tolist():
-        own = {name: (None, None) for name in pinned if name in options.bounds}
+        own = {name: (None, None) for name in pinned if name in options.bounds or not fit.peak_shape}
         yield Note(
             "at_bound",
             f"A bound holds {listed(f'{name} at {fit.params[name]:g}' for name in pinned)}. The data did not set "
@@ -45,7 +45,8 @@ def soundness(options: Options, fit: Fit) -> Iterator[Note]:
         where = listed(f"{pole:.5g}" for pole in poles)
         yield Note(
             "pole",
-            f"The curve goes to infinity among the data, at {fit.data.predictors[0]} = {where}. Try another model, or bounds.",
+            f"The curve goes to infinity among the data, at {fit.data.predictors[0]} = {where}. Try "
+            "another model, or bounds.",
         )
 
 
@@ -73,7 +74,7 @@ def _undetermined(fit: Fit, options: Options) -> Note | None:
         )
     else:
         text = f"The curve does not depend on {labels} here, so its value is arbitrary and its error is unknown."
-    return Note("undetermined", text, _fixing(names[-1], fit, options))
+    return Note("undetermined", text, _fixing(names[-1], _roundest(names[-1], fit), fit, options))
 
 
 def _inside_a_jump(fit: Fit, name: str) -> bool:
@@ -81,10 +82,28 @@ def _inside_a_jump(fit: Fit, name: str) -> bool:
     return any(part.op in ("step", "sign") and name in part.names for part in parts)
 
 
-def _fixing(name: str, fit: Fit, options: Options) -> Remedy | None:
+def _fixing(name: str, value: float, fit: Fit, options: Options) -> Remedy | None:
     if not isinstance(fit.curve, FormulaCurve) or name not in fit.curve.free:
         return None
-    return Remedy(f"Fix {name} at {fit.params[name]:.4g}", {"fixed": {**options.fixed, name: fit.params[name]}})
+    return Remedy(f"Fix {name} at {value:.4g}", {"fixed": {**options.fixed, name: value}})
+
+
+def _roundest(name: str, fit: Fit) -> float:
+    """0 or 1, if the other parameters can make up for that, and otherwise the value that the parameter has."""
+    if not isinstance(fit.curve, FormulaCurve) or fit.curve.linear:
+        return 0.0 if np.isinf([fit.problem.lower, fit.problem.upper]).all() else fit.params[name]
+    system = Projection(replace(fit.problem, data=summarise(fit.curve, fit.weighted_data, SEARCH_POINTS // 4)))
+    if name in system.names:
+        here, index = system.nonlinear_part(fit.theta), system.names.index(name)
+        trials = np.where(np.arange(len(here)) == index, np.array([[here[index]], [0], [1]]), here)
+        least, *costs = system.costs(trials)
+        for value, cost in enumerate(costs):
+            if (
+                cost <= least * (1 + 1e-6) + 1e6 * system.data.rounding
+                and system.lower[index] <= value <= system.upper[index]
+            ):
+                return value
+    return fit.params[name]
 
 
 @np.errstate(all="ignore")
@@ -119,7 +138,7 @@ def _runaway(fit: Fit, options: Options) -> Note | None:
         "runaway",
         f"{listed(names)} can run away without limit and fit about as well, so the data do not determine "
         f"{'them' if len(names) > 1 else 'it'}. Use a simpler model, fix a parameter, or measure over a wider range.",
-        _fixing(names[0], fit, options),
+        _fixing(names[0], fit.params[names[0]], fit, options),
     )
 
 

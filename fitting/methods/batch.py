@@ -18,6 +18,7 @@ from fitting.errors import FittingError
 from fitting.methods.base import LEAST_SQUARES, Method, Options
 from fitting.methods.formula import Formula
 from fitting.methods.library import Model
+from fitting.methods.nonlinear import CLEAR_SIGNAL, CLEAR_TERM
 from fitting.methods.solving import BY_MARQUARDT, LARGE
 from fitting.problem import Problem
 from fitting.result import Fit
@@ -30,8 +31,6 @@ from fitting.working import Step, Working
 FEWEST_BATCHED = 8
 PATIENCE = 4
 """How many solutions in a row may fail to serve any other series, before the rest are simply searched."""
-CLEAR_SIGNAL, CLEAR_TERM = 0.9, 5.0
-"""The R², and the size of every nonlinear parameter's effect in standard errors, from which a fit is plain."""
 BORROWED = Working((Step("It started from the solution of a similar series in the batch."), BY_MARQUARDT))
 
 
@@ -85,7 +84,7 @@ def _borrowers(lender: Fit, waiting: Mapping[str, Job], options: Options) -> dic
         problem.lower,
         problem.upper,
         steps=30,
-        tolerance=1e-14,
+        tolerance=1e-12,
         tick=options.ticker("Fitting the batch"),
     )
     usable = np.flatnonzero(

@@ -93,7 +93,10 @@ class CompressedSpline(Method):
         curve = PiecewiseCurve(PPoly(pieces.c[:, 3:-3], knots), knots, spline(knots), variable_for(data))
         fit = through_knots(f"Compressed spline with {len(knots):,} knots", curve, data)
         kept, given, worst = 2 * len(knots) + 2, 2 * len(data), float(abs(data.y - fit.fitted).max())
-        text = f"The spline keeps {kept:,} numbers for the data's {given:,} ({kept / given:.1%}). Its largest error is {worst:.3g}."
+        text = (
+            f"The spline keeps {kept:,} numbers for the data's {given:,} ({kept / given:.1%}). Its "
+            f"largest error is {worst:.3g}."
+        )
         figures = {"numbers kept": kept, "numbers in the data": given, "largest error": worst}
         return replace(
             fit,

@@ -77,6 +77,9 @@ class Model(Method):
         curve = FormulaCurve(substitute(bound.tree, {"x": symbol(variable) - origin}), (variable,), bound.parameters)
         bounds = {name: pair for name, pair in entry.bounds.items() if name not in (*options.fixed, *options.ties)}
         fit = fit_formula(self.name, curve, data, replace(options, bounds={**bounds, **options.bounds}))
-        text = f"{data.predictors[0]} is far from 0, so this model measures it from {np.format_float_positional(origin, trim='-')}."
+        text = (
+            f"{data.predictors[0]} is far from 0, so this model measures it from "
+            f"{np.format_float_positional(origin, trim='-')}."
+        )
         notes = (Note("moved_origin", text),) if origin else ()
         return replace(fit, meanings=entry.meanings, derived=entry.derived, own_notes=(*notes, *fit.own_notes))

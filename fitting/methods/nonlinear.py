@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from fitting.arrays import BLOCK_ROWS, Array, length, nonzero
 from fitting.curves.formula import FormulaCurve
 from fitting.data import Data
-from fitting.errors import FittingError, Note, Remedy, listed
+from fitting.errors import FittingError, Note, Remedy
 from fitting.formula import printing
 from fitting.formula.calculus import derivative
 from fitting.formula.program import evaluate
@@ -19,20 +19,21 @@ from fitting.formula.structure import degree
 from fitting.formula.tree import walk
 from fitting.methods.base import GRADIENT_DESCENT, LEAST_SQUARES, Options
 from fitting.methods.constraints import finite
+from fitting.methods.rivals import rivals
 from fitting.methods.solving import LARGE, Minimum, assemble, descend, explained, stay, undefined
 from fitting.problem import Problem
 from fitting.result import Fit
 from fitting.solvers import signal, thinning
 from fitting.solvers.search.canonical import canonical
 from fitting.solvers.search.guessing import is_periodic
-from fitting.solvers.search.projection import Projection
 from fitting.solvers.search.race import QUICK, SAME, THOROUGH, Candidate, Search
 from fitting.working import Step
 
 SEARCH_POINTS = 2048
 LARGEST_EXPONENT = 680
-RIVAL_DISTANCE = 4.0
-"""In standard errors: how far a second minimum must lie, to count as a different answer."""
+FEWEST_PLAIN = 30
+CLEAR_SIGNAL, CLEAR_TERM = 0.9, 5.0
+"""The R², and each term's size in standard errors, from which a fit that leaves only noise needs no search."""
 
 SEARCHED = Step(
     "Starting values come from a search. Hundreds of guesses are drawn from the formula's structure and the data, "
@@ -45,28 +46,29 @@ def solve_nonlinear(name: str, problem: Problem, options: Options) -> Fit:
     assert isinstance(curve, FormulaCurve)
     start = {p: finite(f"The start of {p}", value) for p, value in options.start.items() if p in curve.free}
     summary = summarise(curve, data, BLOCK_ROWS)
-    search = _search(replace(problem, data=summarise(curve, summary, SEARCH_POINTS)), options)
-    near = _from_start(problem, search, start, options, summary) if start else None
-    if near and (not options.search or (len(data) > LARGE and near.converged and _only_noise(curve, summary, near))):
-        return assemble(name, problem, near)
-    if start and not options.search:
+    searcher = cache(lambda: _search(replace(problem, data=summarise(curve, summary, SEARCH_POINTS)), options))
+    near = _from_start(problem, searcher, start, options, summary) if start else None
+    if near:
+        fit = assemble(name, problem, near)
+        if not options.search or _plainly_right(fit, summary):
+            return fit
+    elif start and not options.search:
         theta = np.array([start.get(p, 1.0) for p in curve.free])
         raise undefined(problem, theta, "Change the starting values, or let the search find its own.")
 
+    search = searcher()
     far = _from_search(problem, search, start, options, summary)
     if far and len(search.data) < len(data) and search.satisfied() and _hides_a_wave(curve, data, far):
         closer = _search(replace(problem, data=data.take(data.order)), replace(options, quick=True))
         far = min(filter(None, [far, _from_search(problem, closer, start, options, summary)]), key=lambda m: m.cost)
     if not (far and far.converged and search.satisfied()):
         _require_range(search, search.found[0].cost if far and far.converged else np.inf, options)
-    if near and not (far and _better(far, near, data)):
-        fit = assemble(name, problem, near)
-    elif far:
+    if far and (not near or _better(far, near, data)):
         fit = explained(assemble(name, problem, far), SEARCHED)
         fit = replace(fit, own_notes=(_moved(near, far),)) if near else fit
-    else:
+    elif not near:
         raise undefined(problem, _least_undefined(problem, search))
-    return replace(fit, checks=(partial(_rivals, search.whole, search.found, start),))
+    return fit if options.quick else replace(fit, checks=(partial(rivals, search.whole, search.found),))
 
 
 def summarise(curve: FormulaCurve, data: Data, size: int) -> Data:
@@ -78,21 +80,31 @@ def _search(problem: Problem, options: Options) -> Search:
     return Search(problem, QUICK if options.quick else THOROUGH, options.ticker("Searching for starting values"))
 
 
-def _only_noise(curve: FormulaCurve, data: Data, minimum: Minimum) -> bool:
-    if minimum.cost <= 1e6 * data.rounding:
-        return True
-    return signal.looks_like_noise(_misfit(curve, data, minimum))
+def _plainly_right(fit: Fit, summary: Data) -> bool:
+    """Whether the fit explains nearly everything, needs each of its terms, and leaves only noise."""
+    curve = fit.curve
+    assert isinstance(curve, FormulaCurve)
+    if not fit.converged or len(summary) < max(FEWEST_PLAIN, 3 * curve.size) or fit.dof != len(fit.data) - curve.size:
+        return False
+    residuals, split = _misfit(curve, summary, fit.theta), curve.separated
+    about_mean = summary.weighted(summary.y - summary.y.mean())
+    amounts = (
+        name for name, column in zip(split.linear, split.columns) if not column.names.isdisjoint(split.nonlinear)
+    )
+    needed = all(abs(fit.params[name]) > CLEAR_TERM * fit.stderr[name] for name in amounts)
+    clear = len(fit.data) > LARGE or residuals @ residuals < (1 - CLEAR_SIGNAL) * (about_mean @ about_mean)
+    return needed and clear and (fit.rss <= 1e6 * fit.data.rounding or signal.looks_like_noise(residuals))
 
 
 def _hides_a_wave(curve: FormulaCurve, data: Data, minimum: Minimum) -> bool:
     """A wave that is faster than the spacing of a sample looks like noise there, but not between neighbours."""
     if not is_periodic(curve.tree):
         return False
-    return abs(signal.serial_correlation(_misfit(curve, data.take(slice(LARGE)), minimum))) > 0.1
+    return abs(signal.serial_correlation(_misfit(curve, data.take(slice(LARGE)), minimum.theta))) > 0.1
 
 
-def _misfit(curve: FormulaCurve, data: Data, minimum: Minimum) -> Array:
-    return data.weighted(data.y - curve.values(data.x, minimum.theta))[data.order]
+def _misfit(curve: FormulaCurve, data: Data, theta: Array) -> Array:
+    return data.weighted(data.y - curve.values(data.x, theta))[data.order]
 
 
 def _require_range(search: Search, reached: float, options: Options) -> None:
@@ -122,26 +134,22 @@ def _better(one: Minimum, other: Minimum, data: Data) -> bool:
 
 
 def _from_start(
-    problem: Problem, search: Search, start: dict[str, float], options: Options, summary: Data
+    problem: Problem, searcher: Callable[[], Search], start: dict[str, float], options: Options, summary: Data
 ) -> Minimum | None:
     """The minimum next to the user's start, or None if the formula is undefined there."""
-    whole = search.whole
-    nonlinear: Array | None
-    if all(name in start for name in whole.names):
-        nonlinear = np.clip([start[name] for name in whole.names], whole.lower, whole.upper)
-    elif (nonlinear := search.best_guess({name: start[name] for name in whole.names if name in start})) is None:
-        return None
-    theta = np.array(
-        [start.get(name, value) for name, value in zip(whole.curve.free, whole.complete(nonlinear[None])[0])]
-    )
+    assert isinstance(problem.curve, FormulaCurve)
+    names = problem.curve.free
+    values = start if len(start) == len(names) else searcher().filled_in(start)
+    theta = np.array([values.get(name, np.nan) for name in names])
     minimum = descend(problem, theta, options, summary)
     if not np.isfinite(minimum.cost):
         return None
-    if not minimum.converged and options.solver == LEAST_SQUARES and (onward := search.finish_from([nonlinear])):
+    if not minimum.converged and options.solver == LEAST_SQUARES:
         # A curved valley that stalls the whole problem is often straight once the linear parameters are solved for.
-        minimum = min(minimum, _settle(problem, search, onward[0], start, options, summary), key=lambda m: m.cost)
-    strayed = any(value * start.get(name, 1) < 0 for name, value in zip(whole.curve.free, minimum.theta))
-    if strayed and minimum.converged:
+        for onward in searcher().finish_from([searcher().whole.nonlinear_part(theta)]):
+            minimum = min(minimum, _settle(problem, searcher(), onward, start, options, summary), key=lambda m: m.cost)
+    if minimum.converged and any(value * start.get(name, 1) < 0 for name, value in zip(names, minimum.theta)):
+        whole = searcher().whole
         tidy = canonical(whole, whole.nonlinear_part(minimum.theta), start)
         if (whole.nonlinear_part(tidy) != whole.nonlinear_part(minimum.theta)).any():
             return descend(problem, tidy, options, summary).after(minimum.trail)
@@ -187,26 +195,3 @@ def _moved(near: Minimum, far: Minimum) -> Note:
         f"against {near.cost:.4g}.",
         Remedy("Stay near my start", {"search": False}),
     )
-
-
-def _rivals(whole: Projection, found: Sequence[Candidate], start: dict[str, float], fit: Fit) -> Iterator[Note]:
-    """Another minimum that the data like about as well, and that is not this one in disguise."""
-    if not (fit.converged and fit.dof and found):
-        return
-    margin = fit.multiplier(0.95) ** 2 * fit.variance
-    ours = whole.nonlinear_part(fit.theta)
-    least, errors = float(whole.costs(ours[None])[0]), fit.errors_of(np.eye(len(fit.theta)))
-    close = [candidate for candidate in found if least * (1 + 10 * SAME) < candidate.cost < least + margin]
-    for candidate in close[:4]:
-        other = descend(fit.problem, canonical(whole, candidate.nonlinear, fit.params), Options())
-        apart = abs(other.theta - fit.theta) > RIVAL_DISTANCE * errors
-        if other.converged and apart.any() and fit.rss * (1 + SAME) < other.cost < fit.rss + margin:
-            values = dict(zip(whole.curve.free, other.theta.tolist()))
-            different = [f"{name} = {value:.4g}" for (name, value), far in zip(values.items(), apart) if far]
-            yield Note(
-                "rival_minimum",
-                f"A clearly different fit is about as good: {listed(different)}, with a sum of squares of "
-                f"{other.cost:.4g} against {fit.rss:.4g}. The errors shown do not cover it. More data, or a bound, would decide.",
-                Remedy("Show the other fit", {"start": values, "search": False}),
-            )
-            return

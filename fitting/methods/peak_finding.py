@@ -113,6 +113,10 @@ class Layout:
         return sized & ~(twins & (area[:, None] < area)).any(axis=1)
 
     @cached_property
+    def promising(self) -> tuple[Array, float]:
+        return self.finder.promising(self)
+
+    @cached_property
     def apexes(self) -> Array:
         return self.finder.x[np.argmax(self.profiles, axis=1)]
 
@@ -270,7 +274,11 @@ class Finder:
     def _grown(self, layout: Layout, most: int) -> Layout:
         seen, unseen = layout, 0
         for _ in range(2 * most):
-            if len(layout) >= most or unseen >= PATIENCE:
+            if (
+                len(layout) >= most
+                or unseen >= PATIENCE
+                or (layout.pure_noise and layout.promising[1] < self.threshold / 2)
+            ):
                 break
             better = [more for more in self._additions(layout) if self._justified(layout, more)]
             better = [pruned for more in better[:2] if (pruned := self._pruned(more)).cost < layout.cost * 0.999]
@@ -331,7 +339,7 @@ class Finder:
 
     def _additions(self, layout: Layout) -> list[Layout]:
         """Fits with one more peak: at the two most promising places, and with the worst fitted peak split."""
-        trials = [np.vstack([layout.peaks, row]) for row in self._promising(layout)]
+        trials = [np.vstack([layout.peaks, row]) for row in layout.promising[0]]
         if len(layout):
             smooth = layout.residuals[1:] * layout.residuals[:-1]
             worst = int(np.argmax(np.sqrt(abs(layout.profiles[:, 1:])) @ smooth))
@@ -341,8 +349,8 @@ class Finder:
             trials.append(np.vstack([np.delete(layout.peaks, worst, axis=0), halves]))
         return self.fitted(layout.base, *trials, steps=25)
 
-    def _promising(self, layout: Layout) -> Array:
-        """Two new peaks that would explain most, given that the others can move to make room."""
+    def promising(self, layout: Layout) -> tuple[Array, float]:
+        """Two new peaks that would explain most if the others moved to make room, and the first's gain in variances."""
         x, residuals = self.x, layout.residuals
         sums, found = np.append(0, np.cumsum(residuals)), []
         for size in np.unique(np.geomspace(2, max(len(x) // 2, 2), 12).astype(int)):
@@ -364,6 +372,7 @@ class Finder:
         )
         pull = atoms @ residuals if self.either_sign else np.maximum(atoms @ residuals, 0)
         rows[:, HEIGHT] = np.where(pull == 0, 1e-6, pull / nonzero(energy))
-        order = np.argsort(-(pull**2) / nonzero(fresh))
+        gains = pull**2 / nonzero(fresh)
+        order = np.argsort(-gains)
         apart = abs(rows[order, CENTRE] - rows[order[0], CENTRE]) > rows[order[0], FWHM]
-        return rows[[order[0], order[np.argmax(apart) or 1]]]
+        return rows[[order[0], order[np.argmax(apart) or 1]]], gains.max() / layout.variance

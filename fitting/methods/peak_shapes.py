@@ -41,7 +41,9 @@ class Shape:
         return (*COMMON, *self.extras)
 
     def measures(self, *extras: float) -> tuple[Array, Array]:
-        """The apex, top, width and area of a peak whose common parameters are 1, 0 and 1, and their slopes in the extras."""
+        """The apex, top, width and area of a peak whose common parameters are 1, 0 and 1, and their slopes in
+        the extras.
+        """
         steps = 1e-5 * np.eye(len(extras))
         # Each difference is taken inwards, since an extra may rest on its limit.
         steps *= np.where(np.add(extras, 1e-5) > [extra.high for extra in self.extras.values()], -1, 1)

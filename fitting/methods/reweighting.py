@@ -35,7 +35,8 @@ STEPS = {
     "robust": Step(
         "Each point's weight falls with its residual in units of the scale s. Scale, weights and fit are updated in "
         "turn until they settle.",
-        r"s = \operatorname{median}|r|\,/\,0.6745,\quad w_\text{Huber} = \min\left(1, \frac{1.345\,s}{|r|}\right),\quad "
+        r"s = \operatorname{median}|r|\,/\,0.6745,\quad w_\text{Huber} = \min\left(1, "
+        r"\frac{1.345\,s}{|r|}\right),\quad "
         r"w_\text{bisquare} = \max\left(0, 1 - \left(\frac{r}{4.685\,s}\right)^2\right)^2",
     ),
     "counts": Step(
@@ -50,7 +51,8 @@ STEPS = {
 }
 ORTHOGONAL = Step(
     "With errors in x, each point may also move by δ along x, and the fit minimises both distances together.",
-    r"\sum_i \left(\frac{y_i - f(x_i + \delta_i)}{\sigma_{y,i}}\right)^2 + \left(\frac{\delta_i}{\sigma_{x,i}}\right)^2",
+    r"\sum_i \left(\frac{y_i - f(x_i + \delta_i)}{\sigma_{y,i}}\right)^2 + "
+    r"\left(\frac{\delta_i}{\sigma_{x,i}}\right)^2",
 )
 
 
@@ -105,6 +107,7 @@ def _screened(data: Data) -> Array | None:
     return data.weighted(np.sqrt(np.maximum(kept, 1e-12))) if kept.min() == 0 else None
 
 
+@np.errstate(all="ignore")
 def _working_weights(fit: Fit) -> Array | None:
     data = fit.data
     if fit.problem.weighing.counts:
@@ -202,6 +205,7 @@ def _require_usable(fit: Fit) -> None:
         )
     if weighing.counts and (wrong := np.flatnonzero((fitted < -1e-3) | ((fitted <= 0) & (fit.data.y > 0)))).size:
         raise FittingError(
-            f"Counts need a curve that stays positive, but this one is not at {rows_text(fit.data.row_numbers(wrong))}. "
+            "Counts need a curve that stays positive, but this one is not at "
+            f"{rows_text(fit.data.row_numbers(wrong))}. "
             "Bound its baseline at 0, or choose a model that cannot go negative."
         )

@@ -9,13 +9,14 @@ import numpy as np
 
 from fitting.arrays import BLOCK_ROWS, Array, Indices
 from fitting.covariance import Covariance
+from fitting.curves.base import Curve
 from fitting.curves.polynomial import PolynomialCurve
 from fitting.data import Data, rows_text
 from fitting.errors import FittingError
 from fitting.methods.base import GRADIENT_DESCENT, Options
 from fitting.problem import Problem
 from fitting.result import Fit
-from fitting.solvers import thinning
+from fitting.solvers import signal, thinning
 from fitting.solvers.descent import gradient_descent
 from fitting.solvers.linear import refine
 from fitting.solvers.marquardt import ONLY, Solutions, gauss_newton_step, joined, levenberg_marquardt, polish
@@ -26,7 +27,7 @@ LARGE = 4 * BLOCK_ROWS
 """With more rows than this, solvers start on a summary of the data and need only a pass or two over all of it."""
 ALWAYS_REFINED = 20_000
 """Up to this many entries in the design matrix, a linear fit is refined whatever its condition."""
-ILL_CONDITIONED = 1e5
+WELL_CONDITIONED, ILL_CONDITIONED = 20, 1e5
 STALLED = 10.0
 """In variances of the residuals."""
 MARQUARDT_STEPS = 1000
@@ -96,9 +97,16 @@ def solve_linear(name: str, problem: Problem, options: Options, guess: Array | N
     if ((theta < problem.lower) | (theta > problem.upper)).any():
         return assemble(name, problem, descend(problem, theta, options))
     inverse = Covariance.from_triangle(triangle[:-1, :-1])
-    careful = len(data) * curve.size <= ALWAYS_REFINED or abs(inverse.factor).max(initial=0) > ILL_CONDITIONED
+    condition = abs(inverse.factor).max(initial=0)
+    careful = len(data) * curve.size <= ALWAYS_REFINED or condition > ILL_CONDITIONED
     if not (careful and curve.size and (refined := refine(curve, data, theta, inverse))):
-        theta, triangle = _polish(problem, system, guess, triangle)
+        # Another pass is needed only where the step lost digits: to the condition, or to residuals that it cancelled.
+        near = condition < WELL_CONDITIONED and cost_of(triangle[:-1]) < cost_of(triangle) / 2
+        theta, triangle = (
+            (theta, _affine(guess, triangle)(theta[None], ONLY)[0])
+            if near
+            else _polish(problem, system, guess, triangle)
+        )
         return assemble(name, problem, Minimum(theta, triangle))
     (theta, low), cost = refined
     triangle[:-1, -1], triangle[-1, -1] = 0, math.sqrt(cost)
@@ -131,11 +139,18 @@ def descend(problem: Problem, start: Array, options: Options, summary: Data | No
         summary = summary or thinning.means(data, BLOCK_ROWS)
         first = descend(replace(problem, data=summary), start, options)
         start = first.theta
+        if options.quick and _misfits(summary, problem.curve, first):
+            return _by_marquardt(problem, system, start, options, near=True, roughly=True).after(first.trail)
     if options.solver == GRADIENT_DESCENT:
         found = _by_descent(problem, system, start, options)
     else:
         found = _by_marquardt(problem, system, start, options, near=first is not None)
     return found if first is None else found.after(first.trail)
+
+
+def _misfits(summary: Data, curve: Curve, found: Minimum) -> bool:
+    residuals = summary.weighted(summary.y - curve.values(summary.x, found.theta))
+    return not found.converged or signal.serial_correlation(residuals) > 0.2
 
 
 def stay(problem: Problem, theta: Array) -> Minimum:
@@ -144,20 +159,23 @@ def stay(problem: Problem, theta: Array) -> Minimum:
     return Minimum(theta, triangle, True, BY_MARQUARDT, np.array([[cost_of(triangle), 0.0]]))
 
 
-def _by_marquardt(problem: Problem, system: System, start: Array, options: Options, near: bool) -> Minimum:
+def _by_marquardt(
+    problem: Problem, system: System, start: Array, options: Options, near: bool, roughly: bool = False
+) -> Minimum:
+    """`roughly` is for screening a model that plainly misses large data, where only its cost matters."""
     solved = levenberg_marquardt(
         system,
         start[None],
         problem.lower,
         problem.upper,
-        steps=_affordable(MARQUARDT_STEPS, problem.data),
-        tolerance=max(_negligible(problem.data), 1e-9),
+        steps=2 if roughly else _affordable(MARQUARDT_STEPS // (10 if options.quick else 1), problem.data),
+        tolerance=1e-3 if roughly else max(_negligible(problem.data), 1e-9),
         rounding=100 * problem.data.rounding,
         damping=1e-10 if near else 1e-3,
         tick=options.ticker("Fitting"),
     )
     found = _minimum(solved, BY_MARQUARDT)
-    if not found.converged:
+    if roughly or not found.converged:
         return found
     theta, triangle = _polish(problem, system, found.theta, found.triangle)
     found = replace(found, theta=theta, triangle=triangle)

@@ -157,7 +157,7 @@ class Estimator:
         squared = (residuals / weights.scale[:, None] / ROBUST[loss]) ** 2
         slopes = np.where(squared <= 1, 1 if loss == "huber" else (1 - squared) * (1 - 5 * squared), 0)
         mean = slopes.mean(axis=1)
-        correction = 1 + (count - dof) * slopes.var(axis=1, ddof=1) / (count * mean**2)
+        correction = 1 + (count - dof) * slopes.var(axis=1) / ((count - 1) * mean**2)
         return np.square(residuals * weights.trust).sum(axis=1) / dof * (correction / mean) ** 2
 
 

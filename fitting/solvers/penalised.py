@@ -72,7 +72,9 @@ class Smoother:
 
     @cached_property
     def span(self) -> tuple[float, float]:
-        """From a log λ at which the penalty hardly matters, to one that leaves a line or is as large as rounding allows."""
+        """From a log λ at which the penalty hardly matters, to one that leaves a line or is as large as
+        rounding allows.
+        """
         ratios = np.log(self.gram[-1] + 1e-300) - np.log(self.penalty[-1])
         usual = float(np.median(ratios))
         return usual - 9, min(math.log(self.gram[-1].sum()) + 3, float(np.quantile(ratios, 0.1)) + 24)
@@ -99,14 +101,17 @@ class Smoother:
 
 
 class BandedCovariance(Covariance):
-    """(G + λP)⁻¹, the Bayesian covariance, whose bands allow for the smoothing's own bias. Worked out when first used."""
+    """(G + λP)⁻¹, the Bayesian covariance, whose bands allow for the smoothing's own bias.
+
+    Worked out when first used.
+    """
 
     def __init__(self, triangle: Array) -> None:
         size = triangle.shape[1]
         vars(self).update(triangle=triangle, blind=np.empty((size, 0)), lengths=np.ones(size))
 
     @cached_property
-    def factor(self) -> Array:  # type: ignore[override]
+    def factor(self) -> Array:
         from scipy.linalg import solve_banded
 
         return solve_banded((0, 3), vars(self)["triangle"], np.eye(len(self.lengths)))

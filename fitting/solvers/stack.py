@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -84,6 +85,10 @@ class Joint:
     weighing: Weighing
     tick: Callable[[], None] | None = None
 
+    @cached_property
+    def _rounding(self) -> float:
+        return 1e-29 * float(np.square(self.stack.y * self.stack.weight).sum(axis=1).min())
+
     def settle(self, theta: Array, series: Indices) -> tuple[Array, Array]:
         """Each series' best own parameters for its row's shared ones, and its triangle with its own columns first."""
         own, rows = np.flatnonzero(~self.shared), series % len(self.lower)
@@ -101,7 +106,8 @@ class Joint:
                 theta[:, own],
                 lower[:, own],
                 upper[:, own],
-                steps=40,
+                steps=15,
+                rounding=self._rounding,
                 tolerance=1e-12,
                 damping=1e-7,
                 tick=self.tick,
@@ -116,7 +122,9 @@ class Joint:
         return theta, _retriangulated(np.concatenate([triangles, ridge], axis=1))
 
     def reduced(self, theta: Array, series: Indices) -> tuple[Array, Array, Array]:
-        """For thetas (problems, series, size): the settled thetas, their triangles, and the shared parameters' triangle."""
+        """For thetas (problems, series, size): the settled thetas, their triangles, and the shared
+        parameters' triangle.
+        """
         own = int((~self.shared).sum())
         settled, triangles = self.settle(theta.reshape(-1, theta.shape[2]), series.reshape(-1))
         triangles = triangles.reshape(*series.shape, *triangles.shape[1:])
@@ -155,7 +163,15 @@ class Joint:
             return triangles
 
         box = self.lower[:, self.shared].max(axis=0), self.upper[:, self.shared].min(axis=0)
-        solved = levenberg_marquardt(system, theta[:, 0, self.shared], *box, tolerance=tolerance, damping=1e-6)
+        solved = levenberg_marquardt(
+            system,
+            theta[:, 0, self.shared],
+            *box,
+            steps=100,
+            tolerance=tolerance,
+            rounding=self._rounding * len(self.lower),
+            damping=1e-6,
+        )
         return solved.cost, solved.settled
 
 

@@ -12,6 +12,8 @@ from fitting.data import Data
 
 def ordered(data: Data) -> Data:
     """Sorted so that nothing computed from the result depends on the caller's row order."""
+    if len(data.x) == 1 and data.kept is None and (data.x[0, 1:] > data.x[0, :-1]).all():
+        return data
     return data.take(np.lexsort([data.y, *data.x[::-1]]))
 
 

@@ -13,7 +13,10 @@ WINDOW = 41
 
 
 def clear_tops(x: Array, y: Array) -> Array:
-    """A row of (prominence, height, place, width) for each, the most prominent first. y is measured from its baseline."""
+    """A row of (prominence, height, place, width) for each, the most prominent first.
+
+    y is measured from its baseline.
+    """
     from scipy.ndimage import median_filter
 
     def swing(step: int) -> float:

@@ -120,15 +120,18 @@ class Search:
         self._drawn = self._guesses(land, self.whole.names, held or {}, count, 4)
         return self._drawn
 
-    def best_guess(self, held: Mapping[str, float]) -> Array | None:
-        """The best values for the other nonlinear parameters, while these stay as they are."""
-        system = Projection(self.problem, held)
-        guesses = self.guesses(self.effort.guesses, held)[:, [self.whole.names.index(name) for name in system.names]]
-        racers = self._descend(system, self._most_promising(system, guesses, 8), 15)
-        if not racers:
-            return None
-        values = {**held, **dict(zip(system.names, racers[0].nonlinear))}
-        return np.array([values[name] for name in self.whole.names])
+    def filled_in(self, start: Mapping[str, float]) -> dict[str, float]:
+        """A partial start, with the best values for the other parameters while its nonlinear ones stay as they are."""
+        names = self.whole.names
+        values = {name: float(np.clip(start[name], *self.bounds[name])) for name in names if name in start}
+        if len(values) < len(names):
+            system = Projection(self.problem, values)
+            guesses = self.guesses(self.effort.guesses, values)[:, [names.index(name) for name in system.names]]
+            racers = self._descend(system, self._most_promising(system, guesses, 8), 15)
+            values |= dict(zip(system.names, racers[0].nonlinear if racers else guesses[0]))
+        return dict(zip(self.curve.free, self.whole.complete(np.array([[values[name] for name in names]]))[0])) | dict(
+            start
+        )
 
     def finish_from(self, starts: Sequence[Array]) -> list[Candidate]:
         return self._descend(self.whole, [Candidate(start, np.inf, np.empty((0, 2))) for start in starts], 200)
