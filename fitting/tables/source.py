@@ -54,7 +54,10 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
         import charset_normalizer
 
         candidates = ["utf_8", "utf_16", "cp1252", "latin_1"]
-        match = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=math.inf).best()
+        # A table full of symbols looks like mess to the detector. Shown next to none of it, it goes by what decodes.
+        match = charset_normalizer.from_bytes(
+            data, steps=1, chunk_size=1, cp_isolation=candidates, threshold=math.inf
+        ).best()
         if match is None:
             raise FittingError(f"The file is not text. {SAVE_AGAIN}")
         text, encoding = str(match), match.encoding
