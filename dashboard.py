@@ -11,6 +11,8 @@ def main() -> None:
         st.Page("pages/fit.py", title="Fit", icon=":material/show_chart:", default=True),
         st.Page("pages/data.py", title="Data", icon=":material/table:"),
         st.Page("pages/compare.py", title="Compare", icon=":material/leaderboard:"),
+        st.Page("pages/predict.py", title="Predict", icon=":material/my_location:"),
+        st.Page("pages/batch.py", title="Batch", icon=":material/stacked_line_chart:"),
     ]
     st.navigation(pages, position="top").run()
 

@@ -12,11 +12,13 @@ from functools import partial
 
 import streamlit as st
 
-from fitting.analysis import MOST_RANKED, Analysis
+from fitting.analysis import Analysis, reports
+from fitting.analysis.cells import flattened
+from fitting.analysis.scene import Scene
 from fitting.errors import FittingError
 from fitting.inference.ranking import Ranking, Row
 from fitting.methods.registry import contenders
-from fitting_ui import chart, computed, figures, state
+from fitting_ui import chart, computed, figures, state, tables
 from fitting_ui.state import Comparison
 from fitting_ui.text import as_text
 from fitting_ui.traces import STYLES
@@ -98,6 +100,7 @@ def listing(made: Comparison) -> None:
         st.html(_head())
         for k, row in enumerate(ranking.rows if everything else ranking.rows[:FIRST_ROWS]):
             _row(made, row, k)
+        tables.offer(lambda: flattened(reports.ranking_rows(ranking)), "comparison")
     if ranking.failures:
         with st.expander(f"{len(ranking.failures)} could not be fitted", expanded=not ranking.rows):
             st.html("".join(_cells(failure, "failed") for failure in ranking.failures.items()))
@@ -106,15 +109,17 @@ def listing(made: Comparison) -> None:
 def overlay(analysis: Analysis, made: Comparison | None) -> None:
     """The data alone, until there are fits to draw."""
     table, fits = state.table(), {fit.name: fit for fit in made.ranking} if made else {}
+    scene = Scene.of(analysis.data_alone, table)
     if made and fits:
-        figure = figures.overlay_figure(analysis, table, made.ranking[0].data, [fits[name] for name in made.overlaid])
+        figure = figures.overlay_figure(scene, table, [fits[name] for name in made.overlaid])
     else:
-        figure = computed.figure(analysis.data_alone, table)
+        figure = computed.figure(scene, table)
     chart.show(figure, key="overlay", height=CHART_PIXELS, description="The chosen models and their residuals")
     if fits:
         st.caption(f"Tick up to {len(STYLES)} models to draw them.")
-    if fits and len(analysis.rows(table)) > MOST_RANKED:
-        st.caption(f"Compared on a random sample of {MOST_RANKED:,} rows. Fit uses them all.")
+    if made and fits:
+        best = made.ranking[0]
+        st.caption(as_text(f"Every model is fitted to the same {len(best.data):,} points. {best.error_meaning}"))
 
 
 def _row(made: Comparison, row: Row, place: int) -> None:

@@ -1,4 +1,4 @@
-"""The editable table of starting values, bounds and fixed values."""
+"""The editable table of starting values, bounds, fixed values and ties."""
 
 from __future__ import annotations
 
@@ -8,16 +8,18 @@ from dataclasses import astuple
 import pandas as pd
 import streamlit as st
 
+from fitting.analysis import peak_choice
+from fitting.analysis.model_choice import Constraint
 from fitting.errors import FittingError
-from fitting.model_choice import Constraint
+from fitting.result import Fit
 from fitting_ui import computed, state
 from fitting_ui.widgets import editor
 
-TITLES = ("Parameter", "Start", "Minimum", "Maximum", "Fixed at")
+TITLES = ("Parameter", "Start", "Minimum", "Maximum", "Fixed at", "Tied to")
 
 
-def show() -> None:
-    section = st.expander("Starting values, bounds and fixed parameters", key="constraints", on_change="rerun")
+def show(fit: Fit | None) -> None:
+    section = st.expander("Starting values, bounds, fixed and tied parameters", key="constraints", on_change="rerun")
     if not section.open:
         return
     analysis = state.analysis()
@@ -26,20 +28,26 @@ def show() -> None:
             st.caption(f"This method takes none. {reason}")
             return
         try:
-            names = analysis.typed_parameters() or computed.fit(analysis.unconstrained, state.table()).curve.names
+            names = (
+                analysis.typed_parameters() or (fit or computed.fit(analysis.unconstrained, state.table())).curve.names
+            )
         except FittingError:
             st.caption("The parameters are listed here once the problem above is put right.")
             return
-        _table(names)
+        _table(names, fit)
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption("Any cell may stay empty: starting values are found for you. A cell takes 2.5e-3, or pi/2.")
+            st.caption(
+                "Any cell may stay empty: starting values are found for you. A cell takes 2.5e-3, or pi/2. "
+                "A tie is a formula of other parameters, such as fwhm1 or k/2."
+            )
             st.button("Clear the table", on_click=_clear, disabled=not analysis.model.constraints)
 
 
-def _table(names: tuple[str, ...]) -> None:
+def _table(names: tuple[str, ...], fit: Fit | None) -> None:
     def store(edited: pd.DataFrame) -> Hashable:
         rows = (Constraint(name, *map(str.strip, cells)) for name, *cells in edited.fillna("").to_numpy())
-        state.change(model=state.analysis().model.with_constraints(*rows))
+        model = state.analysis().model.with_constraints(*rows)
+        state.change(model=peak_choice.pinned(model, fit) if fit else model)
         return names, state.analysis().model
 
     model = state.analysis().model

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,55 +11,68 @@ import pandas as pd
 
 from fitting import drawing
 from fitting.analysis import Analysis
+from fitting.analysis.scene import Scene
 from fitting.arrays import Array
-from fitting.data import Data
-from fitting.drawing import Points
+from fitting.drawing import Points, Scale, Window
+from fitting.errors import FittingError
 from fitting.result import Fit
 from fitting.tables.roles import axis_label
-from fitting_ui import traces
+from fitting_ui import points, traces
 from fitting_ui.chart import Figure
+from fitting_ui.points import Trace
 from fitting_ui.text import as_chart_text
 from fitting_ui.traces import BLUE, GREEN, ORANGE, PURPLE, RULE, STYLES
 
-MARKED = {"outliers": "Outliers", "one_point": "Decides the fit"}
-"""What the legend calls the points that a note names."""
+BAND_STRENGTHS = {"prediction": 0.1, "confidence": 0.25}
 
 
-def data_figure(analysis: Analysis, table: pd.DataFrame, data: Data) -> Figure:
-    return _dated(_data_figure(_drawable(analysis, data), table, data), data)
+def subject(analysis: Analysis) -> str:
+    """What a chart is of. Its zoom is kept for as long as this is the same."""
+    view = analysis.view
+    return repr((analysis.source.digest, analysis.series, analysis.predictors, analysis.y, view.log_x, view.log_y))
 
 
-def fit_figure(analysis: Analysis, table: pd.DataFrame, fit: Fit) -> Figure:
+def fit_figure(scene: Scene, table: pd.DataFrame, window: Window | None = None) -> Figure:
     """Data and curve, with the residuals beneath. Several predictors are drawn as observed against fitted."""
-    analysis, several = _drawable(analysis, fit.data), len(fit.data.predictors) > 1
-    figure, view = _data_figure(analysis, table, fit.data), analysis.view
-    x = fit.fitted if several else fit.data.x[0]
-    if several:
-        label, observed = axis_label(table, analysis.y), _observed(analysis, x, fit.data)
-        diagonal = drawing.traced(np.copy, observed["x"], view.log_x, view.log_y)
-        figure["data"] = [observed, traces.line("Observed = fitted", diagonal, ORANGE)]
+    figure, fit, view = unscaled(scene, table, window), scene.fit, scene.analysis.view
+    if not fit:
+        return on_scale(figure, scene)
+    x = _across(fit)
+    if len(fit.data.x) > 1:
+        label, diagonal = axis_label(table, scene.analysis.y), drawing.traced(np.copy, x[[x.argmin(), x.argmax()]])
+        figure["data"].append(traces.line("Observed = fitted", diagonal, ORANGE))
         figure["layout"]["xaxis"] = traces.axis(f"Fitted {label}", view.log_x)
         figure["layout"]["yaxis"] = traces.axis(f"Observed {label}", view.log_y)
     else:
-        figure["data"] += _curves(analysis, fit)
-    figure["data"] += [_residuals(analysis, x, fit, BLUE), *_marks(x, fit)]
+        figure["data"] += curves(scene, window)
+    figure["data"] += [points.residuals(scene, fit, x, window), *points.marks(fit, x)]
     _add_residual_axis(figure["layout"])
-    return figure if several else _dated(figure, fit.data)
+    return on_scale(figure, scene)
 
 
-def overlay_figure(analysis: Analysis, table: pd.DataFrame, data: Data, fits: Sequence[Fit]) -> Figure:
+def overlay_figure(scene: Scene, table: pd.DataFrame, fits: Sequence[Fit]) -> Figure:
     """Several fits of the same data, each with its residuals in its own colour."""
-    analysis = _drawable(analysis, data)
-    figure, view = _data_figure(analysis, table, data), analysis.view
+    figure = unscaled(scene, table)
     figure["data"][0]["showlegend"] = False
     for fit, (colour, dash) in zip(fits, STYLES):
-        curve = traces.line(fit.name, drawing.fitted_curve(fit, view.log_x, view.log_y), colour, dash)
-        residuals = _residuals(analysis, data.x[0], fit, colour)
+        curve = traces.line(
+            fit.name, drawing.fitted_curve(fit, scene.scale.log, scene.analysis.view.log_y), colour, dash
+        )
+        residuals = points.residuals(scene, fit, fit.data.x[0], colour=colour)
         residuals["marker"] |= {"size": 0.75 * residuals["marker"]["size"], "opacity": 0.65}
         figure["data"] += [trace | {"legendgroup": curve["name"]} for trace in (curve, residuals)]
     _add_residual_axis(figure["layout"])
-    figure["layout"] |= {"showlegend": True, "legend": figure["layout"]["legend"] | {"traceorder": "normal"}}
-    return _dated(figure, data)
+    figure["layout"]["showlegend"] = True
+    return on_scale(figure, scene)
+
+
+def profile_figure(name: str, percent: str, values: Array, rises: Array, limit: float) -> Figure:
+    threshold = Points(values[[0, -1]], np.full(2, limit))
+    data = [
+        traces.line("Profile", Points(values, rises), BLUE),
+        traces.line(f"{percent} limit", threshold, ORANGE, "dash"),
+    ]
+    return {"data": data, "layout": traces.layout(xaxis=traces.axis(name), yaxis=traces.axis("Rise in χ²"))}
 
 
 def convergence_figure(history: Mapping[str, Array]) -> Figure:
@@ -80,53 +93,66 @@ def convergence_figure(history: Mapping[str, Array]) -> Figure:
     return {"data": drawn, "layout": layout}
 
 
-def _curves(analysis: Analysis, fit: Fit) -> list[dict[str, Any]]:
-    view = analysis.view
-    curve = drawing.fitted_curve(fit, view.log_x, view.log_y)
+def unscaled(scene: Scene, table: pd.DataFrame, window: Window | None = None) -> Figure:
+    """The points alone. What is added to it goes through `on_scale` with them."""
+    analysis, fit = scene.analysis, scene.fit
+    drawn = points.left_out(scene, window)
+    with suppress(FittingError):  # Every point may be left out, or the errors unusable.
+        data = fit.data if fit else analysis.data(table)
+        drawn.insert(0, points.observed(scene, data, _across(fit) if fit else data.x[0], window))
+    drawn = drawn or [points.observed(scene, scene.data, scene.x, window)]
+    layout = traces.layout(
+        xaxis=traces.axis(axis_label(table, analysis.x), scene.scale.log),
+        yaxis=traces.axis(axis_label(table, analysis.y), analysis.view.log_y),
+        meta=subject(analysis),
+    )
+    if limits := drawing.y_limits(np.concatenate([trace["y"] for trace in drawn]), analysis.view.log_y):
+        layout["yaxis"]["autorangeoptions"] = dict(zip(("clipmin", "clipmax"), limits))
+    return {"data": drawn, "layout": layout}
+
+
+def curves(scene: Scene, window: Window | None = None) -> list[Trace]:
+    """The fitted curve, with its bands and its parts."""
+    assert scene.fit
+    analysis, fit, view, zero = scene.analysis, scene.fit, scene.analysis.view, scene.scale.zero
+    curve = drawing.fitted_curve(fit, scene.scale.log, view.log_y, window)
     drawn = [traces.line("Fit", curve, ORANGE)]
-    for k, (name, points) in enumerate(drawing.components(fit, curve.x).items()):
+    for kind, strength in BAND_STRENGTHS.items():
+        if kind in view.bands and fit.covariance and len(curve.x):
+            outline = drawing.outline(curve.x, *fit.band(curve.x, kind, analysis.intervals.level), view.log_y)
+            drawn += [traces.band(f"{analysis.intervals.percent} {kind}", outline, strength)] * bool(len(outline.x))
+    if zero:
+        level = traces.line("Fit at 0", Points(zero * np.array([0.7, 1.4]), fit.predict([0, 0])), ORANGE)
+        drawn.append(level | {"showlegend": False, "hovertemplate": "0, %{y:.6~g}<extra></extra>"})
+    drawn += _parts(fit, curve.x)
+    if view.show_truth and analysis.truth:
+        truth = drawing.traced(analysis.truth.truth, curve.x, scene.scale.log, view.log_y)
+        drawn.append(traces.line("True curve", truth, GREEN, "dash", 1.8))
+    return drawn
+
+
+def _parts(fit: Fit, grid: Array) -> list[Trace]:
+    drawn = []
+    for k, (name, part) in enumerate(drawing.components(fit, grid).items()):
         shared = {
             "legendgroup": "parts",
             "showlegend": k == 0,
             "hovertemplate": f"{as_chart_text(name)}<extra></extra>",
         }
-        drawn.append(traces.line("Components", points, PURPLE, "dot", 1.6) | shared)
-    if view.show_truth and analysis.truth:
-        truth = drawing.traced(analysis.truth.truth, curve.x, view.log_x, view.log_y)
-        drawn.append(traces.line("True curve", truth, GREEN, "dash", 1.8))
+        drawn.append(traces.line("Components", part, PURPLE, "dot", 1.6) | shared)
+    if fit.peak_shape:
+        numbered = {name.removeprefix("centre"): x for name, x in fit.params.items() if name.startswith("centre")}
+        numbered = {number: x for number, x in numbered.items() if len(grid) and grid[0] <= x <= grid[-1]}
+        centres = np.array(list(numbered.values()))
+        sides = ["top center" if fit.params[f"height{number}"] > 0 else "bottom center" for number in numbered]
+        look: Trace = {"mode": "markers+text", "text": list(numbered), "textposition": sides}
+        look |= {"marker": {"size": 12, "opacity": 0}, "legendgroup": "parts", "showlegend": False}
+        drawn.append(traces.markers("Peak numbers", Points(centres, fit.predict(centres))) | look)
     return drawn
 
 
-def _drawable(analysis: Analysis, data: Data) -> Analysis:
-    """Dates have no logarithm."""
-    return replace(analysis, view=replace(analysis.view, log_x=False)) if data.clocks[0] else analysis
-
-
-def _data_figure(analysis: Analysis, table: pd.DataFrame, data: Data) -> Figure:
-    view, observed = analysis.view, _observed(analysis, data.x[0], data)
-    shown = (analysis.source.digest, analysis.series, analysis.predictors, analysis.y, view.log_x, view.log_y)
-    layout = traces.layout(
-        xaxis=traces.axis(axis_label(table, analysis.x), view.log_x),
-        yaxis=traces.axis(axis_label(table, analysis.y), view.log_y),
-        uirevision=repr(shown),
-    )
-    if limits := drawing.y_limits(observed["y"], view.log_y):
-        layout["yaxis"]["autorangeoptions"] = dict(zip(("clipmin", "clipmax"), limits))
-    return {"data": [observed], "layout": layout}
-
-
-def _observed(analysis: Analysis, x: Array, data: Data) -> dict[str, Any]:
-    rows = drawing.drawn_rows(x, data.y, analysis.view.log_x, analysis.view.log_y)
-    trace = traces.markers("Data", Points(x[rows], data.y[rows]))
-    if (errors := drawing.error_bars(data, rows)) is not None:
-        trace["error_y"] = {"array": errors, "color": f"{BLUE}80", "thickness": 1, "width": 2 * (len(rows) <= 100)}
-    return trace
-
-
-def _residuals(analysis: Analysis, x: Array, fit: Fit, colour: str) -> dict[str, Any]:
-    trace = traces.markers("Residuals", drawing.thinned(x, drawing.residuals(fit), analysis.view.log_x))
-    trace["marker"]["color"] = colour
-    return trace | {"yaxis": "y2", "showlegend": False}
+def _across(fit: Fit) -> Array:
+    return fit.fitted if len(fit.data.x) > 1 else fit.data.x[0]
 
 
 def _add_residual_axis(layout: dict[str, Any]) -> None:
@@ -136,30 +162,34 @@ def _add_residual_axis(layout: dict[str, Any]) -> None:
     layout["yaxis2"] = traces.axis("Residual") | beneath
 
 
-def _marks(x: Array, fit: Fit) -> list[dict[str, Any]]:
-    """A ring around each point that a note names, among the data and among the residuals."""
-    drawn = []
-    for note in fit.notes:
-        if not (rows := drawing.named_rows(fit.data, note.rows)).size:
-            continue
-        name = MARKED.get(note.code, "Named in a note")
-        ring = {
-            "marker": {"symbol": "circle-open", "size": 14, "color": PURPLE, "line": {"width": 2}},
-            "text": [f"Row {number}" for number in fit.data.row_numbers(rows)],
-            "hovertemplate": "%{text}<extra></extra>",
-            "legendgroup": name,
-        }
-        above, beneath = (traces.markers(name, Points(x[rows], y[rows])) for y in (fit.data.y, drawing.residuals(fit)))
-        drawn += [above | ring, beneath | ring | {"yaxis": "y2", "showlegend": False}]
+def on_scale(figure: Figure, scene: Scene) -> Figure:
+    """Dates are shown as dates again, and x = 0 gets a place on a log axis."""
+    layout = figure["layout"]
+    if clock := scene.scale.clock:
+        axis = layout["xaxis"]
+        axis["type"], axis["title"]["text"] = "date", f"{axis['title']['text']}, counted in {clock}"
+    mark_zero(layout, "xaxis", scene.scale, scene.x.max())
+    return {"data": placed(figure["data"], scene.scale), "layout": layout}
+
+
+def placed(drawn: list[Trace], scale: Scale) -> list[Trace]:
+    """The traces as the x axis shows them. Their hover keeps the true x."""
+    for trace in drawn:
+        x, hover = trace["x"], trace["hovertemplate"]
+        if scale.clock:
+            with np.errstate(invalid="ignore"):
+                trace |= {"x": scale.clock.dates(x), "hovertemplate": hover.replace("x:.6~g", "x|%Y-%m-%d %H:%M:%S")}
+        elif scale.zero and (x == 0).any():
+            trace |= {"x": scale.placed(x), "customdata": x, "hovertemplate": hover.replace("%{x:", "%{customdata:")}
     return drawn
 
 
-def _dated(figure: Figure, data: Data) -> Figure:
-    """Where x came as dates, the axis and the hover show dates again."""
-    if clock := data.clocks[0]:
-        axis = figure["layout"]["xaxis"]
-        axis["type"], axis["title"]["text"] = "date", f"{axis['title']['text']}, counted in {clock}"
-        for trace in figure["data"]:
-            trace["x"] = clock.dates(trace["x"])
-            trace["hovertemplate"] = trace["hovertemplate"].replace("%{x:.6g}", "%{x|%Y-%m-%d %H:%M:%S}")
-    return figure
+def mark_zero(layout: dict[str, Any], axis: str, scale: Scale, highest: float) -> None:
+    """Label the place of x = 0 on a log axis, and rule it off from the rest."""
+    if scale.zero:
+        ticks, alone = scale.ticks(max(highest, scale.zero)), "grid" not in layout
+        ticks = ticks if alone else ticks[:: len(ticks) // 3 + 1]
+        labels = ["0 (control)" if alone else "0", *(f"{tick:g}" for tick in ticks)]
+        layout[axis] |= {"tickvals": [scale.zero, *ticks], "ticktext": labels}
+        rule = {"type": "line", "x0": 2 * scale.zero, "x1": 2 * scale.zero, "y0": 0, "y1": 1, "yref": "paper"}
+        layout["shapes"] = [rule | {"line": {"color": RULE, "width": 1, "dash": "dot"}}] * alone

@@ -6,7 +6,7 @@ import streamlit as st
 
 import fitting
 from fitting.analysis import Analysis
-from fitting.model_choice import ModelChoice
+from fitting.analysis.model_choice import ModelChoice
 from fitting_ui import state
 from fitting_ui.text import as_text
 from fitting_ui.widgets import bound

@@ -7,9 +7,10 @@ from collections.abc import Hashable
 import pandas as pd
 import streamlit as st
 
+from fitting.analysis.scene import Scene
 from fitting.errors import FittingError
 from fitting.tables.writer import to_csv
-from fitting_ui import chart, columns, computed, new_column, reading, state
+from fitting_ui import chart, columns, computed, new_column, reading, state, weighing
 from fitting_ui.text import as_text
 from fitting_ui.widgets import editor
 
@@ -31,11 +32,12 @@ def show() -> None:
     with st.container(horizontal=True, key="roles"):
         columns.show()
     with st.container():
-        columns.offer_errors()
+        weighing.offer()
         reading.notes()
     with st.container():
         try:
-            chart.show(computed.figure(analysis, table), key="preview-chart", height=210, description="The data")
+            figure = computed.figure(Scene.of(analysis, table), table)
+            chart.show(figure, key="preview-chart", height=210, description="The data")
         except FittingError as error:
             st.warning(as_text(error))
     _editor(table)

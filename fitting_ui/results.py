@@ -1,22 +1,22 @@
-"""What a fit says: its equation, parameters, quality and notes."""
+"""What a fit says: its equation, parameters and quality."""
 
 from __future__ import annotations
 
 import math
-from itertools import islice
 
-import pandas as pd
 import streamlit as st
 
-from fitting.analysis import Analysis
+import fitting
+from fitting.analysis import Analysis, reports
+from fitting.analysis.cells import Plain, Rows
 from fitting.errors import listed
 from fitting.formula.printing import latex_name
 from fitting.inference.derived import derived_quantities
 from fitting.limits import PARAMETERS
 from fitting.result import Fit
 from fitting.rounding import rounded
-from fitting.tables.writer import to_csv
-from fitting_ui.text import as_text, show_numbers
+from fitting_ui import computed, tables
+from fitting_ui.text import as_text, p_value, show_numbers
 
 PARTS_WRITTEN_OUT = 3
 
@@ -34,27 +34,45 @@ def summary(analysis: Analysis, fit: Fit) -> None:
     name = "Formula" if analysis.model.kind == "Formula" else fit.name
     st.markdown(f"**{as_text(name)}**, fitted to {len(fit.data):,} points")
     if names := [row.name for row in analysis.model.constraints if row.name in fit.curve.names]:
-        st.caption(as_text(f"With your start, bounds or fixed value for {listed(names, most=4)}."))
+        st.caption(as_text(f"With your start, bounds, fixed value or tie for {listed(names, most=4)}."))
 
 
-def parameters(analysis: Analysis, fit: Fit) -> None:
+def numbers(analysis: Analysis, fit: Fit) -> None:
+    """Peaks and splines lead with what is read from them, and fold their parameters away."""
+    if fit.peak_shape:
+        tables.show(computed.about(fit, reports.peak_rows), "peaks", stacked=True)
+    elif not reports.is_spline(fit):
+        _parameters(analysis, fit)
+        return
+    elif figures := fit.working.figures:
+        rows: Rows = [
+            {"Of the spline": name[:1].upper() + name[1:], "Value": Plain(it, 7 if it % 1 == 0 else 4)}
+            for name, it in figures.items()
+        ]
+        tables.show(rows, "spline")
+    title = "All parameters" if fit.peak_shape else "Coefficients" if fit.covariance else "Values at the knots"
+    section = st.expander(title, key="all-parameters", on_change="rerun", type="compact")
+    if section.open:
+        with section:
+            _parameters(analysis, fit)
+
+
+def _parameters(analysis: Analysis, fit: Fit) -> None:
     values, errors, fixed = fit.params, fit.stderr, fit.fixed
     truth = analysis.true_values(fit) if analysis.view.show_truth else {}
     rows = []
-    for name, value in islice(values.items(), PARAMETERS):
-        shown, error = _with_error(value, errors[name])
-        row: list[str | tuple[str, str]] = [(name, fit.meanings.get(name, "")), shown]
+    for name in fit.curve.names[:PARAMETERS]:
+        shown, error = _with_error(values[name], errors[name])
+        tie = analysis.model.constraint(name).tie
+        row: list[str | tuple[str, str]] = [(name, f"= {tie}" if tie else fit.meanings.get(name, "")), shown]
         row += ["fixed" if name in fixed else error] if fit.covariance else []
         rows.append(row + ([f"{truth[name]:.6g}"] if truth else []))
-    show_numbers(["Parameter", "Value", *["Std. error"] * bool(fit.covariance), *["True"] * bool(truth)], rows)
-    if len(values) > len(rows):
-        st.caption(f"The first {len(rows)} of {len(values):,}. The download has them all.")
-
-
-def derived(fit: Fit) -> None:
-    if found := derived_quantities(fit):
-        rows = [(label, *_with_error(it.value, it.stderr)) for label, it in found.items()]
-        show_numbers(["Derived", "Value", "Std. error"], rows)
+    with st.container(gap=None):
+        show_numbers(["Parameter", "Value", *["Std. error"] * bool(fit.covariance), *["True"] * bool(truth)], rows)
+        if not fit.peak_shape and (found := derived_quantities(fit)):
+            derived = [(label, *_with_error(it.value, it.stderr)) for label, it in found.items()]
+            show_numbers(["Derived", "Value", "Std. error"], derived)
+        tables.offer(lambda: reports.parameters(fit), "parameters", len(values), PARAMETERS)
 
 
 def _with_error(value: float, error: float) -> tuple[str, str]:
@@ -62,11 +80,8 @@ def _with_error(value: float, error: float) -> tuple[str, str]:
     return shown, f"± {size}" if math.isfinite(error) else size
 
 
-def error_source(analysis: Analysis, fit: Fit) -> None:
-    if fit.data.known:
-        st.caption(as_text(f'The errors follow from "{analysis.y_error}", taken as known standard deviations.'))
-    elif fit.covariance:
-        st.caption("The errors are estimated from the scatter about the curve.")
+def error_meaning(fit: Fit) -> None:
+    st.caption(as_text(fit.error_meaning))
 
 
 def quality(fit: Fit) -> None:
@@ -80,19 +95,16 @@ def quality(fit: Fit) -> None:
             st.metric(name, format(value, form) if math.isfinite(value) else "–", help=meaning, width="content")
 
 
-def download(fit: Fit) -> None:
-    def content() -> bytes:
-        table = pd.DataFrame({"value": fit.params, "standard error": fit.stderr})
-        for label, estimate in derived_quantities(fit).items():
-            table.loc[label] = estimate.value, estimate.stderr
-        return to_csv(table.reset_index(names="parameter"))
-
-    st.download_button(
-        "Parameters as CSV",
-        content,
-        "parameters.csv",
-        "text/csv",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )
+def goodness(fit: Fit) -> None:
+    if found := fitting.chi_squared(fit):
+        st.markdown(
+            f"**χ² = {found[0]:.4g}** for {fit.dof:.6g} degrees of freedom, {p_value(found[1])}",
+            help="With the right model and errors, χ² is near its degrees of freedom. p is the chance of a larger "
+            "one: below 0.01 or above 0.99, the scatter disagrees with the errors.",
+        )
+    if test := computed.about(fit, fitting.lack_of_fit):
+        st.markdown(
+            f"**Lack of fit:** F({test.dof[0]:.6g}, {test.dof[1]:.6g}) = {test.F:.3g}, {p_value(test.p)}",
+            help="Tests whether the replicates' means miss the curve by more than their own scatter explains. "
+            "A p below 0.05 speaks against the model.",
+        )

@@ -7,22 +7,33 @@ from typing import Any
 
 import streamlit as st
 
-from fitting.analysis import Analysis
+from fitting.analysis import Analysis, peak_choice
+from fitting.analysis.model_choice import KINDS
 from fitting.methods.base import LEAST_SQUARES, SOLVERS, Setting
 from fitting.methods.library import Model
-from fitting.model_choice import KINDS
-from fitting_ui import columns, library, state
+from fitting.methods.peaks import Peaks
+from fitting_ui import columns, library, state, weighing
 from fitting_ui.widgets import bound
+
+FREEDOMS = (
+    *map(float, range(2, 10)),
+    *(step * tens for tens in (10.0, 100.0) for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 7)),
+    1e3,
+)
+"""The stops of the smoothing spline's slider."""
+SPELT = {"emg": "Tailing (modified Gaussian)", "pseudo-voigt": "Pseudo-Voigt"}
 
 
 def show() -> None:
     analysis = state.analysis()
     with st.sidebar:
         columns.show()
-        columns.offer_errors()
+        weighing.offer()
         _method(analysis)
-        _solver(analysis)
-        _search(analysis)
+        weighing.more()
+        with st.expander("Solver"):
+            _solver(analysis)
+            _search(analysis)
 
 
 def _method(analysis: Analysis) -> None:
@@ -37,6 +48,8 @@ def _method(analysis: Analysis) -> None:
     for entry in fields(method):
         if "setting" in entry.metadata:
             _setting(analysis, entry)
+    if method is Peaks and (placed := analysis.model.setting("at")):
+        _placed_peaks(len(placed))
     if method.several_predictors and others:
         bound(
             st.multiselect,
@@ -49,20 +62,41 @@ def _method(analysis: Analysis) -> None:
         )
 
 
+def _placed_peaks(count: int) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.caption(f"{count} peak{'s are' if count > 1 else ' is'} placed.")
+        afresh = peak_choice.with_peaks(state.analysis().model, {})
+        meaning = "Find the peaks from the data again. Their bounds and ties are dropped."
+        st.button("Find afresh", on_click=state.change, kwargs={"model": afresh}, help=meaning)
+
+
 def _setting(analysis: Analysis, entry: Field[Any]) -> None:
     """The control that suits the type of a method's field."""
     setting: Setting = entry.metadata["setting"]
     value, kind = analysis.model.setting(entry.name), str(entry.type)
 
     def store(entered: Any) -> None:
-        state.change(model=state.analysis().model.with_settings(**{entry.name: entered}))
+        model = state.analysis().model
+        if model.kind == "Peaks" and entry.name == "count":
+            model = peak_choice.with_peaks(model, {})  # Another count means other peaks.
+        state.change(model=model.with_settings(**{entry.name: entered}))
 
     def draw(widget: Any, shown: Any = value, on_change: Any = store, **options: Any) -> None:
         key = f"{analysis.model.kind}.{entry.name}"
         bound(widget, setting.label, key, shown, on_change, help=setting.help, **options)
 
-    if setting.choices:
-        draw(st.selectbox, options=list(setting.choices), format_func=lambda choice: choice[:1].upper() + choice[1:])
+    if analysis.model.kind == "Peaks" and entry.name == "count":
+        value = len(analysis.model.setting("at")) or value
+    if entry.name == "freedom":
+        steps = sorted({0.0, value or 0.0, *(step for step in FREEDOMS if step < len(state.table()))})
+        options = {"options": steps, "format_func": lambda step: f"{step:g}" if step else "Automatic"}
+        draw(st.select_slider, value or 0.0, lambda step: store(step or None), **options)
+    elif setting.choices:
+        draw(
+            st.selectbox,
+            options=list(setting.choices),
+            format_func=lambda choice: SPELT.get(choice) or choice[:1].upper() + choice[1:],
+        )
     elif kind == "bool":
         draw(st.checkbox)
     elif kind == "str":
@@ -71,13 +105,13 @@ def _setting(analysis: Analysis, entry: Field[Any]) -> None:
         number = int if kind.startswith("int") else float
         low, high = (None if limit is None else number(limit) for limit in (setting.low, setting.high))
         optional = {"value": None, "placeholder": setting.when_none} if setting.when_none else {}
-        draw(st.number_input, min_value=low, max_value=high, format="%d" if number is int else "%g", **optional)
+        draw(st.number_input, value, min_value=low, max_value=high, format="%d" if number is int else "%g", **optional)
     else:
         draw(st.text_area, "\n".join(value), lambda text: store(tuple(filter(str.strip, text.splitlines()))))
 
 
 def _solver(analysis: Analysis) -> None:
-    reason = analysis.model.method_type.cannot.get("solver")
+    reason = analysis.solver_obstacle
     bound(
         st.selectbox,
         "Solver",

@@ -55,7 +55,7 @@ def examples() -> None:
         button, story = st.columns([2, 3], vertical_alignment="center")
         if button.button(example.title, width="stretch"):
             state.load_example(example)
-            st.switch_page("pages/fit.py")
+            st.switch_page("pages/batch.py" if example.batch else "pages/fit.py")
         story.caption(example.story)
 
 

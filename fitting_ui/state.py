@@ -8,10 +8,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from fitting.analysis import Analysis, Source
+from fitting.analysis import Analysis, ErrorChoice, Source
+from fitting.analysis.model_choice import ModelChoice
+from fitting.analysis.whole import groups
+from fitting.drawing import Window
 from fitting.errors import FittingError
 from fitting.inference.ranking import Ranking
-from fitting.model_choice import ModelChoice
 from fitting.tables.derived import DerivedColumn, with_columns
 from fitting.tables.examples import EXAMPLES, Example
 from fitting.tables.roles import Roles, propose_roles
@@ -19,6 +21,7 @@ from fitting.tables.synthetic import Recipe
 from fitting_ui.upload import Upload
 
 SYNTHETIC = "Synthetic data"
+MOST_UNDONE = 100
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,13 @@ class Session:
     """How each method was left, for when the user comes back to it."""
     model_is_ours: bool = True
     """Whether the model came with generated data, and so has no bearing on the user's own."""
+    history: list[Analysis] = field(default_factory=list)
+    """The earlier fits of this table, for undoing."""
+    parent: Session | None = None
+    """The work that these data are a result of, to go back to."""
+    tool: str = ""
+    windows: dict[str, Window] = field(default_factory=dict)
+    """Where the main chart is zoomed, by what it shows."""
 
 
 def session() -> Session:
@@ -69,7 +79,16 @@ def adopt(changed: Analysis) -> None:
     now = session()
     now.model_is_ours &= changed.model == now.analysis.model
     now.models[now.analysis.model.kind] = now.analysis.model
+    if changed.fit_key != now.analysis.fit_key:
+        now.history = [*now.history[1 - MOST_UNDONE :], now.analysis]
     now.analysis = changed
+
+
+def undo() -> None:
+    """Back to the fit before. How it is shown, and what is asked of it, stay."""
+    now = session()
+    if now.history:
+        now.analysis = now.history.pop().looking_like(now.analysis)
 
 
 def change(**fields: Any) -> None:
@@ -104,8 +123,9 @@ def load_upload(upload: Upload) -> None:
     source, series_column = Source.of(read, upload.name), read.columns[-1] if len(upload.files) > 1 else ""
     before = Analysis(source) if now.model_is_ours else now.analysis
     if not now.upload or now.upload.files != upload.files or now.refusal:
-        before = replace(before, y_error="")  # Another file's third column need not be an error.
-    _load(read, before.with_table(read, source, series_column))
+        # Another file's third column need not be an error.
+        before = replace(before, errors=before.errors.without_columns(), replicates=())
+    _load(read, _unexcluded(before).with_table(read, source, series_column))
     now.model_is_ours, now.upload, now.refusal = False, upload, None
 
 
@@ -120,7 +140,7 @@ def load_recipe() -> None:
     changed = replace(now.analysis, x=now.recipe.x_name, y=now.recipe.y_name, more_x=()).with_table(generated, source)
     now.upload = now.refusal = None
     if before and before.formula == now.recipe.formula:
-        _load(generated, changed)
+        _load(generated, _unexcluded(changed))
     else:
         model = ModelChoice("Formula").with_settings(text=now.recipe.formula)
         _load(generated, Analysis(source, changed.x, changed.y, model=model))
@@ -130,9 +150,23 @@ def load_recipe() -> None:
 def load_edited(edited: pd.DataFrame) -> None:
     name, own = analysis().source.name.removesuffix(", edited") + ", edited", _without_derived(edited)
     changed = replace(analysis(), source=Source.of(own, name))
-    if changed.series and not (own[changed.series_column] == changed.series).any():
+    if len(own) != len(table()):
+        changed = _unexcluded(changed)
+    if changed.series and changed.series not in groups(own[changed.series_column]):
         changed = replace(changed, series="")
     _load(own, changed)
+
+
+def load_result(results: pd.DataFrame, name: str) -> None:
+    """Go on with a table of x, y and y's error that came out of this work."""
+    x, y, error = results.columns[:3]
+    errors = ErrorChoice("column", error) if results[error].min() > 0 else ErrorChoice()
+    opened = Analysis(Source.of(results, name), x, y, errors=errors)
+    st.session_state["session"] = Session(opened, results, parent=session())
+
+
+def go_back() -> None:
+    st.session_state["session"] = session().parent or session()
 
 
 def set_derived(columns: tuple[DerivedColumn, ...]) -> None:
@@ -140,6 +174,13 @@ def set_derived(columns: tuple[DerivedColumn, ...]) -> None:
     before, own = analysis(), _without_derived(table())
     changed = replace(before, derived=columns).with_table(own, before.source, before.series_column)
     _load(own, replace(changed, series=before.series))
+
+
+def _unexcluded(changed: Analysis) -> Analysis:
+    """Exclusions are row numbers, which would name other points among other rows."""
+    if changed.selection.excluded:
+        st.toast("The rows have changed, so no point is excluded any more.", icon=":material/info:")
+    return replace(changed, selection=replace(changed.selection, excluded=()))
 
 
 def _without_derived(whole: pd.DataFrame) -> pd.DataFrame:
@@ -150,3 +191,4 @@ def _load(own: pd.DataFrame, changed: Analysis) -> None:
     now = session()
     now.table, now.roles = with_columns(own, changed.derived), propose_roles(own)
     adopt(changed)
+    now.history = []

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import streamlit as st
 
@@ -33,7 +34,20 @@ def show_error(error: FittingError) -> None:
         st.code(error.pointer, language=None)
 
 
-def show_numbers(head: Sequence[str], rows: Iterable[Sequence[str | tuple[str, str]]]) -> None:
+@contextmanager
+def shown_errors() -> Iterator[None]:
+    """Bad input ends this part of the page with its sentence, and the rest goes on."""
+    try:
+        yield
+    except FittingError as error:
+        show_error(error)
+
+
+def p_value(p: float) -> str:
+    return "p < 0.0001" if p < 1e-4 else "p > 0.99" if p > 0.99 else f"p = {p:.2g}"
+
+
+def show_numbers(head: Sequence[str], rows: Iterable[Sequence[str | tuple[str, str]]], style: str = "") -> None:
     """A compact table that scrolls when it is long. A cell is text, or text with a remark in small print."""
 
     def cell(content: str | tuple[str, str]) -> str:
@@ -42,4 +56,4 @@ def show_numbers(head: Sequence[str], rows: Iterable[Sequence[str | tuple[str, s
 
     titles = "".join(f"<th>{html.escape(title)}</th>" for title in head)
     body = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in rows)
-    st.html(f'<div class="numbers" tabindex="0"><table><tr>{titles}</tr>{body}</table></div>')
+    st.html(f'<div class="numbers {style}" tabindex="0"><table><tr>{titles}</tr>{body}</table></div>')

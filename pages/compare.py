@@ -3,7 +3,7 @@
 import streamlit as st
 
 from fitting import FittingError
-from fitting_ui import columns, comparison, state
+from fitting_ui import columns, comparison, notes, state, weighing
 from fitting_ui.text import as_text, show_error
 
 analysis, made = state.analysis(), comparison.current()
@@ -12,7 +12,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.markdown(f"**{as_text(analysis.title)}**", width="content")
     with st.popover(as_text(f"{analysis.y} against {analysis.x}"), type="tertiary"):
         columns.show()
+        weighing.more()
     st.page_link("pages/data.py", label="Use other data", icon=":material/upload:")
+with st.container(key="doubts", gap="xsmall"):
+    notes.show_set_aside(analysis.data_alone)
 
 ranked, picture = st.columns([4, 3], gap="medium")
 try:

@@ -3,29 +3,27 @@
 import streamlit as st
 
 from fitting import FittingError
-from fitting_ui import computed, constraints, details, notes, plot, results, sidebar, state
-from fitting_ui.text import as_text, show_error
+from fitting_ui import computed, constraints, details, heading, intervals, notes, plot, results, sidebar, state
+from fitting_ui.text import show_error
 
 sidebar.show()
 analysis, table = state.analysis(), state.table()
 
-# The chart keeps its zoom only while it keeps its place, so these are laid out whether or not the fit succeeds.
-heading = st.container(horizontal=True, vertical_alignment="center")
-equation = st.container(key="equation")
+# These are laid out whether or not the fit succeeds, so that the chart is redrawn in place.
+heading.show(analysis.title)
+equation = st.container(key="equation", gap=None)
 doubts = st.container(key="doubts", gap="xsmall")
 picture, numbers = st.columns([5, 3], gap="medium")
 
 try:
-    with heading:
-        st.markdown(f"**{as_text(analysis.title)}**", width="content")
-        st.page_link("pages/data.py", label="Use other data", icon=":material/upload:")
+    with equation:
         fit = computed.fit(analysis, table)
 except FittingError as error:
     with equation:
         show_error(error)
     with picture:
         plot.show(analysis, table, None)
-    constraints.show()
+    constraints.show(None)
     st.stop()
 
 with equation:
@@ -34,13 +32,15 @@ with doubts:
     notes.show_doubts(fit)
 with picture:
     plot.show(analysis, table, fit)
-with numbers:
+with numbers, st.container(gap="xsmall"):
     results.summary(analysis, fit)
-    results.parameters(analysis, fit)
-    results.derived(fit)
+    results.numbers(analysis, fit)
+    results.error_meaning(fit)
+    asymmetric = st.container()
     results.quality(fit)
+    results.goodness(fit)
     notes.show_remarks(fit)
-    results.error_source(analysis, fit)
-    results.download(fit)
-constraints.show()
+constraints.show(fit)
 details.show(fit)
+with asymmetric:  # Last, since it refits many times.
+    intervals.lopsided(fit)

@@ -71,5 +71,5 @@ def test_a_curve_may_stretch_the_axis_by_the_range_of_the_data():
 
 
 def test_named_rows_are_found_after_others_were_left_out():
-    data = fitting.fit([1, 2, 3, 4, 5], [10, np.nan, 30, 40, 50], fitting.Line()).data
-    assert data.y[drawing.named_rows(data, (2, 4))].tolist() == [40]
+    fit = fitting.fit([1, 2, 3, 4, 5], [10, np.nan, 30, 40, 50], fitting.Line())
+    assert fit.data.y[drawing.named_rows(fit, (2, 4))].tolist() == [40]

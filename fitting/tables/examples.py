@@ -24,6 +24,8 @@ class Example:
     """The name of a method's class."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     log_x: bool = False
+    batch: bool = False
+    """Whether a first column names each row's series."""
 
     @property
     def recipe(self) -> Recipe | None:
@@ -53,6 +55,15 @@ def _reactor_runs() -> pd.DataFrame:
     return pd.DataFrame(
         {"Temperature (°C)": temperature, "Pressure (bar)": pressure, "Catalyst (g)": catalyst, "Yield (%)": made}
     )
+
+
+def _two_inhibitors() -> pd.DataFrame:
+    import pandas as pd
+
+    doses = np.tile(np.repeat([0, 1, 3, 10, 30, 100, 300, 1000, 3000], 3), 2).astype(float)
+    potency = np.repeat([20, 90], len(doses) // 2)
+    activity = 5 + 95 / (1 + (doses / potency) ** 1.1) + 4 * np.random.RandomState(2).randn(len(doses))
+    return pd.DataFrame({"Compound": np.where(potency == 20, "A", "B"), "Dose (nM)": doses, "Activity (%)": activity})
 
 
 _PEAKS = ((0.6, 1.0, 1.2), (5.5, 3.2, 1.2), (2.5, 5.2, 1.1), (4.0, 6.9, 1.2), (4.5, 9.0, 1.0), (1.0, 11.2, 1.2))
@@ -114,6 +125,15 @@ EXAMPLES = (
         "Formula",
         {"text": _LOGISTIC},
         log_x=True,
+    ),
+    Example(
+        "Two inhibitors",
+        "Triplicates with zero-dose controls, and IC50s of 20 and 90 nM. Batch tests whether they differ.",
+        _two_inhibitors,
+        "Formula",
+        {"text": _LOGISTIC},
+        log_x=True,
+        batch=True,
     ),
     Example(
         "Three predictors",

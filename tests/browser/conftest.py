@@ -108,6 +108,10 @@ class Visitor:
         self.page.wait_for_selector(".st-key-main-chart .point")
         self.settle()
 
+    def visit(self, title):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).last.click()
+        self.settle()
+
     def choose(self, key, option):
         self.page.locator(f".st-key-{key} input").click()
         self.page.get_by_role("option", name=option, exact=True).click()
@@ -136,6 +140,26 @@ class Visitor:
             "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
         )
         return {name.split()[0]: cells for name, *cells in rows}
+
+    def pixel(self, x, y):
+        """Where a point of the main chart is on the screen."""
+        box = self.page.locator(".st-key-main-chart .nsewdrag").first.bounding_box()
+        across, up = self.chart(f"[plot._fullLayout.xaxis.d2p({x!r}), plot._fullLayout.yaxis.d2p({y!r})]")
+        return box["x"] + across, box["y"] + up
+
+    def drag(self, *points):
+        """Through points of the main chart. One point makes a click."""
+        first, *others = (self.pixel(*point) for point in points)
+        self.page.mouse.move(*first)
+        self.page.mouse.down()
+        for place in others:
+            self.page.mouse.move(*place, steps=4)
+        self.page.mouse.up()
+        self.settle()
+
+    def trace(self, name, axis="x"):
+        found = f"plot._fullData.find(trace => trace.name == {name!r})"
+        return self.chart(f"Array.from({found}?.{axis} ?? [])")
 
     def chart(self, expression):
         return self.page.locator(".st-key-main-chart .chart").evaluate(f"plot => {expression}")

@@ -45,7 +45,7 @@ def assert_rounds_to(text, number):
 
 
 def assert_shown(app, reference):
-    shown = app.numbers()
+    shown = {name: cells for name, cells in app.numbers().items() if not name.isdigit()}  # Without the peak table.
     assert shown.keys() == reference.keys()
     for name, (value, error) in reference.items():
         assert_rounds_to(shown[name][0], value)
@@ -79,25 +79,35 @@ def test_all_eight_methods_on_an_uploaded_file(app):
     assert_shown(app, linear(SIGNAL, c0=1, c1=np.cos(X), c2=np.sqrt(X)))
 
     app.choose("method", "Peaks")
+    app.click("All parameters")
     assert_shown(app, nonlinear(two_peaks, SIGNAL, **PEAKS))
     assert app.chart("plot.data.filter(trace => trace.name == 'Components').length") == 3
 
     app.choose("method", "Extrema spline")
     app.enter("Prominence", "1")
     knots = np.sort([0, *find_peaks(SIGNAL, prominence=1)[0], *find_peaks(-SIGNAL, prominence=1)[0], 119])
-    assert [float(value) for [value] in app.numbers().values()] == pytest.approx(SIGNAL[knots], rel=1e-5)
-    app.click("Value, derivative and integral")
-    spline, shown = CubicSpline(X[knots], SIGNAL[knots], bc_type="natural"), app.numbers()
-    for name, value in {"Value": spline(5), "Derivative": spline(5, 1), "Integral": spline.integrate(0, 10)}.items():
-        assert_rounds_to(shown[name][0], value)
-    expect(app.page.locator(".numbers small", has_text="closed form")).to_be_visible()
-    app.click("Value, derivative and integral")
+    expect(app.page.get_by_text("Values at the knots")).to_be_visible()
+    if not app.page.get_by_text("Parameter", exact=True).count():
+        app.click("Values at the knots")
+    values = app.page.locator(".st-key-all-parameters td:last-child").all_inner_texts()
+    assert list(map(float, values)) == pytest.approx(SIGNAL[knots], rel=1e-5)
+    spline = CubicSpline(X[knots], SIGNAL[knots], bc_type="natural")
+    app.visit("Predict")
+    for shown, value in zip(app.numbers()["5"], (spline(5), spline(5, 1)), strict=True):
+        assert_rounds_to(shown, value)
+    app.click("Slope and area")
+    _, area, how = app.numbers()["0"]
+    assert_rounds_to(area, spline.integrate(0, 10))
+    assert how == "closed form"
+    app.visit("Fit")
 
     app.choose("y", "cooling")
     app.choose("method", "Formula")
     app.enter("Formula", "a*exp(-time/tau) + c")
     assert_shown(app, nonlinear(decay, COOLING, a=4, tau=2.5, c=1))
 
+    app.page.locator("summary", has_text="Solver").click()
+    app.settle()
     app.choose("solver", "Gradient descent")
     assert_shown(app, nonlinear(decay, COOLING, a=4, tau=2.5, c=1))
     app.click("How it was computed")

@@ -25,7 +25,7 @@ def test_the_zoom_survives_refits_and_errors_and_plotly_loads_once(app):
     app.settle()
     zoom = app.chart("plot._fullLayout.xaxis.range")
     assert 0 < zoom[0] < zoom[1] < 10
-    for formula, traces in (("a*(x", 1), ("a*x", 3)):
+    for formula, traces in (("a*(x", 1), ("a*x", 4)):
         app.enter("Formula", formula)
         assert app.chart("[plot.data.length, plot._fullLayout.xaxis.range]") == [traces, zoom]
     app.page.get_by_role("link", name="Use other data").click()
@@ -58,8 +58,8 @@ def test_an_edited_cell_and_a_fixed_parameter_change_the_fit(app):
     app.go_to_fit()
     assert float(app.numbers()["slope"][0]) == pytest.approx(2)
 
-    app.click("Starting values, bounds and fixed parameters")
-    app.edit_cell(0.9, 0.5, "0e0")
+    app.click("Starting values, bounds, fixed and tied parameters")
+    app.edit_cell(0.75, 0.5, "0e0")
     assert app.numbers()["intercept"] == ["0", "fixed"]
     assert float(app.numbers()["slope"][0]) == pytest.approx(70 / 30, abs=1e-3)
     app.click("Clear the table")

@@ -33,8 +33,21 @@ def open_way(app, way):
     app.switch_page("pages/data.py").run()
 
 
+def ask(app, question, **typed):
+    """Open a tab of Predict, and fill in its boxes."""
+    app.session_state["question"] = question
+    app.switch_page("pages/predict.py").run()
+    for name, value in typed.items():
+        app.session_state["question"] = question
+        (app.text_area if isinstance(value, str) else app.number_input)(key=f"ask.{name}").set_value(value).run()
+
+
+def numbers_in(cell):
+    return [float(word) for word in re.findall(r"-?\d[\d.]*(?:e-?\d+)?", cell)]
+
+
 def click(app, label):
-    next(button for button in app.button if button.label == label).click().run()
+    next(button for button in app.button if button.label.replace("\\", "") == label).click().run()
 
 
 def rows(app):

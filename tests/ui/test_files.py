@@ -66,11 +66,11 @@ def test_an_error_column_is_offered_and_applied_only_when_asked(app):
     click(app, "Use it")
     values, covariance = np.polyfit(x, y, 1, w=1 / s, cov="unscaled")
     assert estimate(app, "slope") == pytest.approx((values[0], np.sqrt(covariance[0, 0])), abs=0.005)
-    assert "known standard deviations" in messages(app.caption)
+    assert "the errors that you gave" in messages(app.caption)
     app.selectbox(key="method").set_value("ExtremaSpline").run()
     assert not app.error
     fit_columns(app, x=x, y=y, y_err=2 * s)
-    assert app.selectbox(key="y_error").value == ""
+    assert app.selectbox(key="errors.y").value == ""
 
 
 def test_the_two_readings_stay_on_offer_while_the_earlier_data_are_changed(app):

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from fitting.model_choice import KINDS
+from fitting.analysis import reports
+from fitting.analysis.model_choice import KINDS
 from fitting.result import Fit
 from fitting.tables.examples import EXAMPLES
-from tests.ui.driving import click, messages, new_visitor, open_way, rows, to_fit, upload
+from tests.ui.driving import ask, click, messages, new_visitor, open_way, rows, to_fit, upload
 
 LINE = b"t,V\n0,1.1\n1,2.9\n2,5.2\n3,6.8\n4,9.1\n"
 
@@ -17,16 +18,21 @@ def test_it_opens_on_a_fitted_example(app):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_method_runs_from_its_defaults_with_every_section_open(app, kind):
-    for section in ("constraints", "calculus", "working"):
+    for section in ("constraints", "intervals", "working", "all-parameters"):
         app.session_state[section] = True
     app.selectbox(key="method").set_value(kind).run()
     assert not app.error
-    assert {"Value", "Derivative", "Integral"} <= rows(app).keys()
+    for question in ("y from x", "x from y", "Slope and area", "Maxima and inflections"):
+        ask(app, question)
+        assert not app.error and not app.exception
+        assert rows(app) or question == "x from y"
 
 
 def test_closed_sections_compute_nothing(app, monkeypatch):
     monkeypatch.setattr(Fit, "integral", lambda *_: 1 / 0)
+    monkeypatch.setattr(reports, "interval_rows", lambda *_: 1 / 0)
     assert not app.run().exception
+    assert not app.switch_page("pages/predict.py").run().exception
 
 
 def test_an_upload_is_fitted_and_survives_changes_of_page_and_method(app):

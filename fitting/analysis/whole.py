@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -13,62 +11,39 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fitting import api
-from fitting.checking import check_data
-from fitting.columns import Clock, is_dates
+from fitting.analysis.choices import BatchChoice, IntervalChoice, Questions, Selection, Source, View
+from fitting.analysis.error_choice import ErrorChoice
+from fitting.analysis.model_choice import ModelChoice
+from fitting.arrays import Indices, Mask
+from fitting.checking import prepare
+from fitting.columns import Clock, as_numbers, is_dates
 from fitting.data import Data
 from fitting.errors import FittingError, listed
 from fitting.formula.binding import bind
 from fitting.inference.ranking import Ranking
-from fitting.methods.base import LEAST_SQUARES, Method, Progress
+from fitting.methods.base import GRADIENT_DESCENT, LEAST_SQUARES, Method, Progress
 from fitting.methods.formula import Formula
-from fitting.methods.library import FAR, Model
-from fitting.model_choice import ModelChoice
+from fitting.methods.library import Model
 from fitting.result import Fit
 from fitting.tables.derived import DerivedColumn, with_columns
 from fitting.tables.examples import Example
 from fitting.tables.roles import propose_roles
 from fitting.tables.synthetic import Recipe
+from fitting.weighing import conflict
 
 if TYPE_CHECKING:
     import pandas as pd
 
 ROW_NUMBER = "Row number"
 """Can be x in any table."""
-KEYWORDS = frozenset(["model", "start", "bounds", "fixed", "search", "solver"])
-"""The keywords of `fitting.fit` that an analysis can hold."""
-MOST_RANKED = 5000
-"""Dozens of models are compared on a sample of this many rows, so that the answer takes seconds."""
+KEYWORDS = {"model", "start", "bounds", "fixed", "search", "solver", "weights", "loss", "correlation", "rescale"}
+"""The keywords of `fitting.fit` that an analysis can take over from a remedy."""
 
 
-@dataclass(frozen=True)
-class Source:
-    """Stands for a table."""
-
-    digest: str
-    """The SHA-256 of its column names and cells."""
-    name: str = ""
-    recipe: Recipe | None = None
-    """What generated it, if it is synthetic and has not been edited."""
-
-    @classmethod
-    def of(cls, table: pd.DataFrame, name: str, recipe: Recipe | None = None) -> Source:
-        layout = [len(table), [(str(label), str(dtype)) for label, dtype in table.dtypes.items()]]
-        digest = hashlib.sha256(json.dumps(layout).encode())
-        for _, column in table.items():
-            cells = column.to_numpy()
-            digest.update(
-                json.dumps(cells.tolist(), default=str).encode() if cells.dtype == object else cells.tobytes()
-            )
-        return cls(digest.hexdigest(), name, recipe)
-
-
-@dataclass(frozen=True)
-class View:
-    """The choices that change how a fit is shown, and not the fit."""
-
-    log_x: bool = False
-    log_y: bool = False
-    show_truth: bool = False
+def groups(column: pd.Series) -> dict[str, Indices]:
+    """The rows of each series that a column names, in order of first appearance."""
+    found = sorted(column.groupby(column, sort=False).indices.items(), key=lambda pair: pair[1][0])
+    return {f"{name:.15g}" if isinstance(name, float) else str(name): rows for name, rows in found}
 
 
 @dataclass(frozen=True)
@@ -81,9 +56,14 @@ class Analysis:
     model: ModelChoice = field(default_factory=lambda: ModelChoice("Line"))
     solver: str = LEAST_SQUARES
     search: bool = True
-    view: View = View()
-    y_error: str = ""
-    """The column of y's known standard deviations, if one was chosen."""
+    view: View = field(default_factory=View)
+    errors: ErrorChoice = field(default_factory=ErrorChoice)
+    replicates: tuple[str, ...] = ()
+    """Further columns that repeat the measurement of y."""
+    selection: Selection = field(default_factory=Selection)
+    intervals: IntervalChoice = field(default_factory=IntervalChoice)
+    questions: Questions = field(default_factory=Questions)
+    batch: BatchChoice = field(default_factory=BatchChoice)
     time_unit: str | None = None
     """What dates are counted in. None picks a unit that suits their span."""
     derived: tuple[DerivedColumn, ...] = ()
@@ -93,20 +73,22 @@ class Analysis:
 
     @classmethod
     def of_example(cls, example: Example, table: pd.DataFrame) -> Analysis:
-        x, *more_x, y = table.columns
+        x, *more_x, y = table.columns[example.batch :]
         source = Source.of(table, f"{example.title} (generated example)", example.recipe)
         model = ModelChoice(example.method).with_settings(**example.settings)
-        return cls(source, x, y, tuple(more_x), model, view=View(log_x=example.log_x))
+        opened = cls(source, x, y, tuple(more_x), model, view=View(log_x=example.log_x))
+        return opened.with_table(table, source, table.columns[0]) if example.batch else opened
 
     def with_table(self, table: pd.DataFrame, source: Source, series_column: str = "") -> Analysis:
         """The same choices on other data, as far as they apply. New columns are proposed if the chosen are gone."""
         whole = with_columns(table, self.derived)
-        series = list(table[series_column].dropna().unique()) if series_column else []
+        series = list(groups(table[series_column])) if series_column else []
         kept = replace(
             self,
             source=source,
             derived=tuple(column for column in self.derived if column.name in whole and column.name not in table),
-            y_error=self.y_error if self.y_error in whole else "",
+            errors=self.errors.without_columns(whole),
+            replicates=tuple(name for name in self.replicates if name in whole),
             series_column=series_column,
             series=self.series if self.series in series else next(iter(series), ""),
         )
@@ -119,7 +101,10 @@ class Analysis:
         x = roles.x or next((name for name in table.columns if name != y), ROW_NUMBER)
         if not roles.x and x != ROW_NUMBER and table.columns[0] == y:
             x, y = y, x
-        return replace(kept, x=x, y=y, more_x=(), y_error="", time_unit=None, view=View())
+        fresh = Analysis(
+            source, x, y, model=self.model, solver=self.solver, search=self.search, intervals=self.intervals
+        )
+        return replace(fresh, derived=kept.derived, series_column=series_column, series=kept.series)
 
     def with_method(self, method: Method) -> Analysis:
         """The method as a ranking fits it: on x alone, with no constraints, by the default solver and search."""
@@ -131,10 +116,9 @@ class Analysis:
         assert isinstance(method, Model)
         entry, text = method.entry, method.entry.formula
         with suppress(FittingError):
-            low, high = self.data(table).limits
-            if entry.elapsed and abs(low) > FAR * (high - low):
-                text = re.sub(r"\bx\b", f"(x {'-' if low > 0 else '+'} {abs(low)!r})", text)
-        own = {row.name for row in self.model.constraints if row.low or row.high or row.fixed}
+            if origin := method.origin(self.data(table)):
+                text = re.sub(r"\bx\b", f"(x {'-' if origin > 0 else '+'} {abs(origin)!r})", text)
+        own = {row.name for row in self.model.constraints if row.low or row.high or row.fixed or row.tie}
         bounds = {name: pair for name, pair in entry.bounds.items() if name not in own}
         typed = ModelChoice("Formula", (("text", text),), self.model.constraints)
         return replace(self, model=typed.with_keywords({"bounds": bounds}), more_x=())
@@ -143,7 +127,7 @@ class Analysis:
         """Take over any of `KEYWORDS`, as a note's remedy gives them."""
         model = ModelChoice.of(api.as_method(keywords["model"])) if "model" in keywords else self.model
         plain = {name: keywords[name] for name in ("search", "solver") if name in keywords}
-        return replace(self, model=model.with_keywords(keywords), **plain)
+        return replace(self, model=model.with_keywords(keywords), errors=self.errors.with_keywords(keywords), **plain)
 
     @property
     def title(self) -> str:
@@ -152,7 +136,11 @@ class Analysis:
     @property
     def fit_key(self) -> Analysis:
         """Equal for analyses that give the same fit."""
-        return replace(self, source=Source(self.source.digest), view=View())
+        return replace(self, source=Source(self.source.digest)).looking_like(Analysis(self.source))
+
+    def looking_like(self, other: Analysis) -> Analysis:
+        """With the other's choices wherever they leave the fit as it is."""
+        return replace(self, view=other.view, intervals=other.intervals, questions=other.questions, batch=other.batch)
 
     @property
     def data_alone(self) -> Analysis:
@@ -173,32 +161,52 @@ class Analysis:
         more = self.more_x if self.model.method_type.several_predictors else ()
         return (self.x, *(name for name in more if name not in (self.x, self.y)))
 
-    def rows(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The chosen series, with the derived columns."""
-        if self.series:
-            table = table[table[self.series_column] == self.series]
-        return with_columns(table, self.derived)
+    @property
+    def responses(self) -> tuple[str, ...]:
+        return (self.y, *(name for name in self.replicates if name not in (self.x, self.y)))
 
-    def inputs(self, table: pd.DataFrame, most: int | None = None) -> dict[str, Any]:
-        """The keywords of `fitting.fit` that give it the data: all of them, or a random sample of `most` rows."""
-        table = self.rows(table)
-        if self.x == ROW_NUMBER and ROW_NUMBER not in table:
-            table[ROW_NUMBER] = np.arange(1.0, len(table) + 1)
-        chosen = (*self.predictors, self.y, *filter(None, [self.y_error]))
-        if missing := [name for name in chosen if name not in table]:
-            raise FittingError(f"The table has no column {listed(missing)}. Choose from {listed(table.columns)}.")
-        clock = self.clock(table)
-        if most and len(table) > most:
-            table = table.iloc[np.sort(np.random.default_rng(0).choice(len(table), most, replace=False))]
-        return {
-            "x": {name: table[name] for name in self.predictors},
-            "y": table[self.y],
-            "sigma": table[self.y_error] if self.y_error else None,
-            "time_unit": clock.unit if clock else self.time_unit,
-        }
+    @property
+    def applied_errors(self) -> ErrorChoice:
+        """What the method cannot honour waits for one that can. The page says which choices wait, and why."""
+        return self.errors.without(*self.errors.set_aside(self.model.method_type.cannot))
+
+    @property
+    def solver_obstacle(self) -> str | None:
+        """Why only the default solver can be used."""
+        cannot = self.model.method_type.cannot
+        return cannot.get("solver") or conflict(GRADIENT_DESCENT, sorted(self.applied_errors.asked))
+
+    def rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The chosen series, with the derived columns. Its index counts the rows of the whole table."""
+        table = with_columns(table, self.derived).reset_index(drop=True)
+        return table.take(groups(table[self.series_column]).get(self.series, [])) if self.series else table
+
+    def points(self, rows: pd.DataFrame) -> dict[str, Any]:
+        """x and y as `fitting.fit` takes them."""
+        if self.x == ROW_NUMBER and ROW_NUMBER not in rows:
+            rows = rows.assign(**{ROW_NUMBER: np.arange(1.0, len(rows) + 1)})
+        if missing := [name for name in (*self.predictors, *self.responses, *self.errors.columns) if name not in rows]:
+            raise FittingError(f"The table has no column {listed(missing)}. Choose from {listed(rows.columns)}.")
+        y = rows[list(self.responses)] if len(self.responses) > 1 else rows[self.y]
+        return {"x": {name: rows[name] for name in self.predictors}, "y": y, "time_unit": self.time_unit}
+
+    def excluded(self, rows: pd.DataFrame) -> Mask:
+        """With a column for each of `responses`."""
+        return np.column_stack([np.isin(rows.index, self.selection.rows(name)) for name in self.responses])
+
+    def inputs(self, rows: pd.DataFrame) -> dict[str, Any]:
+        """The keywords of `fitting.fit` that say what the data are."""
+        inputs = self.points(rows) | self.applied_errors.keywords(rows)
+        if inputs["x_sigma"] is not None:
+            inputs["x_sigma"] = {self.x: inputs["x_sigma"]}
+        if self.selection != Selection():
+            x = inputs["x"][self.x]
+            x = as_numbers(x, self.x, Clock.starting_at(x, self.time_unit) if is_dates(x) else None)
+            inputs["exclude"] = self.excluded(rows) | self.selection.outside(x)[:, None]
+        return inputs
 
     def data(self, table: pd.DataFrame) -> Data:
-        return check_data(**self.inputs(table))
+        return prepare(**self.inputs(self.rows(table))).data
 
     def clock(self, table: pd.DataFrame) -> Clock | None:
         """How x is counted, if it holds dates."""
@@ -210,20 +218,25 @@ class Analysis:
         method = self.model.method()
         return method.curve(self.predictors).names if isinstance(method, Formula) else None
 
-    def fit(self, table: pd.DataFrame, progress: Progress | None = None) -> Fit:
-        method = self.model.method()
-        keywords: dict[str, Any] = {**self.inputs(table), "search": self.search, "solver": self.solver}
+    def options(self, table: pd.DataFrame, progress: Progress | None = None) -> dict[str, Any]:
+        """The keywords of `fitting.fit` that say how to fit."""
+        options: dict[str, Any] = {
+            "search": self.search,
+            "solver": LEAST_SQUARES if self.solver_obstacle else self.solver,
+        }
         if self.model.constraints:
             names = self.typed_parameters() or self.unconstrained.fit(table, progress).curve.names
-            keywords |= self.model.keywords(names)
-        # The sidebar disables what a method cannot use, and keeps the choice for the next method that can.
-        usable = {name: value for name, value in keywords.items() if name not in method.cannot}
-        return api.fit(model=method, progress=progress, **usable)
+            options |= self.model.keywords(names)
+        return options
+
+    def fit(self, table: pd.DataFrame, progress: Progress | None = None) -> Fit:
+        method, inputs = self.model.method(), self.inputs(self.rows(table))
+        return api.fit(model=method, progress=progress, **inputs, **self.options(table, progress))
 
     def rank(
         self, table: pd.DataFrame, progress: Progress | None = None, on_result: Callable[[Ranking], None] | None = None
     ) -> Ranking:
-        return api.rank(**self.data_alone.inputs(table, MOST_RANKED), progress=progress, on_result=on_result)
+        return api.rank(**self.data_alone.inputs(self.rows(table)), progress=progress, on_result=on_result)
 
     @property
     def truth(self) -> Recipe | None:

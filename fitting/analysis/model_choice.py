@@ -25,6 +25,7 @@ class Constraint:
     low: str = ""
     high: str = ""
     fixed: str = ""
+    tie: str = ""
 
     def __bool__(self) -> bool:
         return any(astuple(self)[1:])
@@ -82,6 +83,7 @@ class ModelChoice:
                 row.name: _number(row.start, f"start of {row.name}") for row in rows if row.start and not row.fixed
             },
             "fixed": {row.name: _number(row.fixed, f"fixed value of {row.name}") for row in rows if row.fixed},
+            "ties": {row.name: row.tie for row in rows if row.tie},
             "bounds": {
                 row.name: (_number(row.low, f"minimum of {row.name}"), _number(row.high, f"maximum of {row.name}"))
                 for row in rows

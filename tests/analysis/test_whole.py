@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 import fitting
-from fitting.analysis import ROW_NUMBER, Analysis, Source, View
-from fitting.model_choice import KINDS, Constraint, ModelChoice
+from fitting import api
+from fitting.analysis import ROW_NUMBER, Analysis, ErrorChoice, Selection, Source, View
+from fitting.analysis.model_choice import KINDS, Constraint, ModelChoice
 from fitting.tables.derived import DerivedColumn
 from fitting.tables.synthetic import Recipe
 
@@ -109,8 +110,8 @@ def test_own_bounds_outrank_the_librarys_in_the_opened_formula():
 
 
 def test_an_error_column_does_not_pass_to_other_columns():
-    chosen = replace(LINE, y_error="other")
-    assert chosen.with_table(TABLE.rename(columns={"V": "U"}), Source("new")).y_error == ""
+    chosen = replace(LINE, errors=ErrorChoice("column", "other"))
+    assert chosen.with_table(TABLE.rename(columns={"V": "U"}), Source("new")).errors == ErrorChoice()
 
 
 def test_derived_columns_are_fitted_from_the_plain_table_and_dropped_where_they_cannot_be_made():
@@ -120,9 +121,35 @@ def test_derived_columns_are_fitted_from_the_plain_table_and_dropped_where_they_
     assert (moved.derived, moved.x) == ((), "s")
 
 
-def test_a_sample_keeps_each_row_whole_and_spans_the_table():
-    x = np.arange(10_000.0)
-    sample = replace(LINE, x=ROW_NUMBER).inputs(pd.DataFrame({"V": 2 * (x + 1)}), most=500)
-    assert len(sample["y"]) == 500
-    assert (sample["y"] == 2 * sample["x"][ROW_NUMBER]).all()
-    assert np.ptp(sample["y"]) > 19_000
+def test_a_ranking_takes_every_chosen_row_with_its_weight(monkeypatch):
+    monkeypatch.setattr(api, "contenders", lambda: {"Line": fitting.Line()})
+    x = np.arange(1.0, 10_001)
+    y = x + np.sin(x) * x / 10
+    analysis = replace(LINE, x=ROW_NUMBER, errors=ErrorChoice("1/x^2"), selection=Selection(high=9000.0))
+    [fit] = analysis.rank(pd.DataFrame({"V": y}))
+    assert len(fit.data) == 9000
+    assert fit.params["slope"] == pytest.approx(np.polyfit(x[:9000], y[:9000], 1, w=1 / x[:9000])[0], rel=1e-10)
+
+
+def test_a_tie_holds():
+    assert typed("a*x + b", Constraint("b", tie="2*a")).fit(TABLE).params["b"] == pytest.approx(
+        2 * (T + 2) @ TABLE["V"] / ((T + 2) @ (T + 2))
+    )
+
+
+@pytest.mark.parametrize(
+    ("errors", "kind", "waiting"),
+    [
+        (ErrorChoice("constant", 1.0, "constant", 0.1), "Line", set()),
+        (ErrorChoice("", None, "constant", 0.1), "Line", {"x"}),
+        (ErrorChoice("column", None, rescale=True), "Line", {"y", "rescale"}),
+        (ErrorChoice("poisson", robust="huber", correlated=True), "Line", {"robust", "correlated"}),
+        (ErrorChoice(robust="huber", correlated=True), "Line", {"correlated"}),
+        (ErrorChoice("1/y"), "SmoothingSpline", {"y"}),
+        (ErrorChoice("constant", 1.0), "InterpolatingSpline", {"y"}),
+    ],
+)
+def test_a_choice_that_cannot_be_honoured_is_named_and_the_fit_goes_on(errors, kind, waiting):
+    analysis = replace(LINE, errors=errors, model=ModelChoice(kind))
+    assert errors.set_aside(analysis.model.method_type.cannot).keys() == waiting
+    assert analysis.fit(TABLE).predict(1) == pytest.approx(5)
