@@ -159,8 +159,8 @@ class Fit:
         y, weight = self.data.y, self.data.weight
         about_mean = self.data.weighted(y - np.average(y, weights=None if weight is None else weight**2))
         variation = float(about_mean @ about_mean)
-        residuals = self.data.weighted(y - self.fitted)
-        return 1 - float(residuals @ residuals) / variation if variation > 100 * self.data.rounding else math.nan
+        left = float(np.square(self.data.weighted(y - self.fitted)).sum()) if self.noise else self.rss
+        return 1 - left / variation if variation > 100 * self.data.rounding else math.nan
 
     @cached_property
     def rmse(self) -> float:

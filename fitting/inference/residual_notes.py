@@ -52,7 +52,7 @@ def residual_notes(fit: Fit) -> Iterator[Note]:
     seen = diagnose(fit)
     if len(fit.data) > MANY and fit.noise is None and fit.rss > 1e8 * fit.data.rounding:
         # A gross misfit of large data shows without the leverages, which cost a pass over the Jacobian.
-        plain = fit.data.weighted(fit.data.y - fit.fitted)[seen.rows]
+        plain = fit.data.weighted(fit.data.y - fit.curve.values(fit.data.x, fit.theta))[seen.rows]
         if signal.serial_correlation(np.add.reduceat(plain, np.arange(0, len(plain), len(plain) // 2048))) > 0.3:
             yield _pattern_note(fit, plain)
             return
