@@ -63,13 +63,11 @@ def one_quantity(batch: Batch, fits: Fits) -> None:
     with st.container(horizontal=True, wrap=False):
         options = many.quantities(fits)
         bound(st.selectbox, "Parameter", "batch.followed", quantity, lambda it: change(followed=it), options=options)
-        intervals.method()
+        intervals.method(many.refitting_obstacle(fits, quantity))
     choice = batch.analysis.intervals
     with shown_errors():
         rows = computed.of_batch(fits, many.across_rows, quantity, choice)
         tables.show(rows, "across-series")
-    if many.interval_method(fits, quantity, choice) != choice.method:
-        st.caption("Derived values and large batches get Wald intervals. Open a series in Fit for the other kinds.")
     if quantity in many.shareable(fits):
         meaning = "Compares one value for all the series with a value for each, by the extra sum of squares."
         label = as_text(f"Test whether {quantity} differs")
@@ -88,12 +86,13 @@ def table(batch: Batch, fits: Fits, warning: DeltaGenerator) -> None:
     if doubted := found["Series"][found["Doubts"] != ""].tolist():
         warning.warning(as_text(f"There are doubts about {listed(doubted, 4)}. The table below names them."))
     formats = {name: st.column_config.NumberColumn(format="%.6g") for name in found.select_dtypes("float")}
+    formats["Failure"] = st.column_config.TextColumn(width="large")
     with st.container(gap=None):
         st.dataframe(found, hide_index=True, column_config=formats, placeholder="", row_height=28)
         tables.offer(lambda: found, "batch-results", len(found))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox("Look at one series", list(found["Series"]), key="batch-member", width=260)
-        if st.button("Open in Fit", icon=":material/show_chart:"):
+        if st.button("Open in Fit", icon=":material/show_chart:", help="It is fitted alone there, and shares nothing."):
             state.adopt(batch.member(name))
             st.switch_page("pages/fit.py")
 

@@ -177,7 +177,7 @@ def placed(drawn: list[Trace], scale: Scale) -> list[Trace]:
     for trace in drawn:
         x, hover = trace["x"], trace["hovertemplate"]
         if scale.clock:
-            with np.errstate(invalid="ignore"):
+            with np.errstate(all="ignore"):
                 trace |= {"x": scale.clock.dates(x), "hovertemplate": hover.replace("x:.6~g", "x|%Y-%m-%d %H:%M:%S")}
         elif scale.zero and (x == 0).any():
             trace |= {"x": scale.placed(x), "customdata": x, "hovertemplate": hover.replace("%{x:", "%{customdata:")}

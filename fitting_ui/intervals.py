@@ -36,9 +36,11 @@ def level() -> None:
     )
 
 
-def method() -> None:
-    shown = state.analysis().intervals.method
-    options = {"options": list(METHODS), "format_func": METHODS.get, "help": METHOD_HELP, "width": 150}
+def method(obstacle: str | None = None) -> None:
+    """`obstacle` says why only Wald's can be had."""
+    shown = "wald" if obstacle else state.analysis().intervals.method
+    options = {"options": list(METHODS), "format_func": METHODS.get, "width": 150}
+    options |= {"disabled": bool(obstacle), "help": obstacle or METHOD_HELP}
     bound(st.selectbox, "Kind of interval", "interval-method", shown, lambda it: _change(method=it), **options)
 
 

@@ -152,7 +152,7 @@ def load_edited(edited: pd.DataFrame) -> None:
     changed = replace(analysis(), source=Source.of(own, name))
     if len(own) != len(table()):
         changed = _unexcluded(changed)
-    if changed.series and changed.series not in groups(own[changed.series_column]):
+    if changed.series and changed.series not in groups(edited[changed.series_column]):
         changed = replace(changed, series="")
     _load(own, changed)
 

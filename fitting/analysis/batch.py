@@ -143,14 +143,17 @@ def across(fits: Fits, quantity: str, level: float, progress: Progress | None = 
     return {name: estimate(fit) for name, fit in fits.items()}
 
 
-def interval_method(fits: Fits, quantity: str, choice: IntervalChoice) -> str:
-    """Refitting serves parameters only, and not too many."""
-    sizes = [len(fit.params) if quantity in fit.params else math.inf for fit in fits.values()]
-    return choice.method if sum(sizes) <= MOST_REFITTED else "wald"
+def refitting_obstacle(fits: Fits, quantity: str) -> str | None:
+    """Why this quantity gets only Wald intervals."""
+    if any(quantity not in fit.params for fit in fits.values()):
+        return "A derived value has its error carried through the covariance, which gives a Wald interval."
+    if sum(len(fit.params) for fit in fits.values()) > MOST_REFITTED:
+        return "The other kinds would take too long for so many parameters. Open one series in Fit for them."
+    return None
 
 
 def across_rows(fits: Fits, quantity: str, choice: IntervalChoice, progress: Progress | None = None) -> Rows:
-    method, rows = interval_method(fits, quantity, choice), Rows()
+    method, rows = "wald" if refitting_obstacle(fits, quantity) else choice.method, Rows()
     title = f"{choice.percent} {method.replace('wald', 'Wald')} interval"
     for name, estimate in across(fits, quantity, choice.level, progress).items():
         limits = estimate.low, estimate.high

@@ -30,7 +30,7 @@ class Interval:
         if math.isinf(self.low) or math.isinf(self.high):
             return f"above {self.low:.6g}" if math.isinf(self.high) else f"below {self.high:.6g}"
         # A limit near 0 keeps two digits of its own, since 0.003 to 500 is not 0 to 500.
-        quarter, one_sign = (self.high - self.low) / 4, self.low * self.high > 0
+        quarter, one_sign = (self.high - self.low) / 4, self.low > 0 or self.high < 0
         return " to ".join(
             rounded(end, min(quarter, abs(end)) if one_sign else quarter)[0] for end in (self.low, self.high)
         )

@@ -10,6 +10,8 @@ from fitting.analysis.model_choice import ModelChoice
 from fitting.methods.peak_shapes import SHAPES
 from fitting.result import Fit
 
+FURTHEST_OUT = 0.09
+"""A peak may be fitted further beyond the data than this share of their range, but may not be placed there."""
 _STEMS = sorted({name for shape in SHAPES.values() for name in shape.names})
 _NUMBERED = re.compile(rf"(?<![^\W\d])({'|'.join(_STEMS)})(\d+)\b")
 
@@ -18,7 +20,9 @@ def centres(model: ModelChoice, fit: Fit | None) -> list[float]:
     """By peak number: as fitted, or as placed if there is no fit."""
     if fit is None:
         return list(model.setting("at"))
-    return [value for name, value in fit.params.items() if name.startswith("centre")]
+    low, high = fit.data.limits
+    margin = FURTHEST_OUT * (high - low)
+    return [min(max(x, low - margin), high + margin) for name, x in fit.params.items() if name.startswith("centre")]
 
 
 def with_peaks(model: ModelChoice, kept: Mapping[int, float], added: Sequence[float] = ()) -> ModelChoice:

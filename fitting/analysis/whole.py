@@ -82,7 +82,8 @@ class Analysis:
     def with_table(self, table: pd.DataFrame, source: Source, series_column: str = "") -> Analysis:
         """The same choices on other data, as far as they apply. New columns are proposed if the chosen are gone."""
         whole = with_columns(table, self.derived)
-        series = list(groups(table[series_column])) if series_column else []
+        series_column = series_column if series_column in whole else ""
+        series = list(groups(whole[series_column])) if series_column else []
         kept = replace(
             self,
             source=source,
@@ -94,7 +95,7 @@ class Analysis:
         )
         if {self.x, self.y, *self.more_x} <= set(whole) or (self.x == ROW_NUMBER and [self.y] == list(table)):
             return kept
-        table = table.drop(columns=series_column) if series_column else table
+        table = table.drop(columns=series_column, errors="ignore")
         roles = propose_roles(table)
         y = roles.y or next(reversed(table.columns), "")
         # Beside a lone column of numbers, a column with stray text is likelier to be meant than the row number.

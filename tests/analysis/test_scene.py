@@ -67,6 +67,15 @@ def test_zooming_brings_back_every_point_of_a_narrow_window():
     assert len(rows) <= 2 * drawing.MOST_POINTS
 
 
+def test_a_peak_can_be_added_beside_one_that_is_centred_beyond_the_data():
+    x = np.linspace(0, 10, 200)
+    analysis, table = opened(x=x, y=9 * np.exp2(-4 * ((x + 1.2) / 4) ** 2) + 0.3 * np.exp2(-4 * (x - 7) ** 2))
+    model = ModelChoice("Peaks", (("at", (0.0,)), ("baseline", None)))
+    model = peak_choice.with_peak(model, replace(analysis, model=model).fit(table), 7.1)
+    found = replace(analysis, model=model).fit(table).params
+    assert (found["centre1"], found["centre2"]) == pytest.approx((-1.2, 7))
+
+
 def test_constraints_follow_their_peaks():
     rows = Constraint("centre1", low="1"), Constraint("fwhm2", tie="2*fwhm1"), Constraint("baseline0", fixed="0")
     model = ModelChoice("Peaks", (("at", (3.0, 7.0)),), rows)
