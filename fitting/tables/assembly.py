@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from fitting.errors import FittingError, Note, listed
 from fitting.tables import limits
+from fitting.tables.arrangement import note_arrangement
 from fitting.tables.columns import Column, name_rows, quote
 from fitting.tables.finding import find_table
 from fitting.tables.grid import Grid, Kind
@@ -20,6 +21,7 @@ from fitting.tables.splitting import split_by_position
 from fitting.tables.values import Converter
 
 _PREAMBLE_ROWS = 100
+_MOST_ROWS_IN_A_NOTE = 1000
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,10 @@ class Assembled:
 
 def assemble(grid: Grid, options: Options) -> Assembled:
     span = _span(grid, options)
-    layout, rows = _data_rows(grid, span)
+    layout, rows = _data_rows(grid, span, options)
     if grid.separator == SPACES and np.ptp(grid.widths[rows]) and (aligned := split_by_position(grid, rows)):
         grid = aligned
-        layout, rows = _data_rows(grid, span)
+        layout, rows = _data_rows(grid, span, options)
 
     patterns, pattern_of = grid.patterns
     used = np.flatnonzero((patterns[np.unique(pattern_of[rows])] > Kind.EMPTY).any(axis=0)).tolist()
@@ -68,13 +70,14 @@ def assemble(grid: Grid, options: Options) -> Assembled:
 
     guesses = replace(
         options,
-        first_row=int(grid.numbers[span[0]]),
+        first_row=int(grid.numbers[rows[0]]),
         last_row=int(grid.numbers[span[-1]]),
         names_row=0 if names_row is None else int(grid.numbers[names_row]),
         decimal=converter.decimal,
         date_order=converter.date_order,
     )
     notes = [*_note_left_out(layout, rows, header), *_note_uneven(grid, rows, used), *converter.notes]
+    notes += note_arrangement(table, header, preamble)
     return Assembled(table, grid.numbers[rows], list(header.names), guesses, converter.units, notes)
 
 
@@ -93,11 +96,16 @@ def _span(grid: Grid, options: Options) -> range:
     return range(start if options.first_row else found.rows.start, stop if options.last_row else found.rows.stop)
 
 
-def _data_rows(grid: Grid, span: range) -> tuple[Layout, np.ndarray]:
+def _data_rows(grid: Grid, span: range, options: Options) -> tuple[Layout, np.ndarray]:
     layout = Layout.of_rows(grid, span.start, span.stop)
     if layout is None or not layout.data[span.start : span.stop].any():
         raise FittingError("No table of numbers was found. Check the file, or set its separator, rows or encoding.")
-    return layout, span.start + np.flatnonzero(layout.data[span.start : span.stop])
+    kept = layout.data[span.start : span.stop].copy()
+    for end, chosen in ((0, options.first_row), (-1, options.last_row)):
+        # A row that was asked for by number is data, even if its values are of other kinds than the rest.
+        if chosen == grid.numbers[span[end]] and layout.as_wide[span[end]] and not layout.remark[span[end]]:
+            kept[end] |= grid.row_kinds(span[end]).max() >= Kind.NUMBER
+    return layout, span.start + np.flatnonzero(kept)
 
 
 def _without_repeats(grid: Grid, rows: np.ndarray, names_row: int) -> np.ndarray:
@@ -118,7 +126,8 @@ def _note_left_out(layout: Layout, rows: np.ndarray, header: Header) -> list[Not
     inside[rows[0] : rows[-1]] = True
     adjoining = np.zeros(len(grid), dtype=bool)
     adjoining[[max(rows[0] - 1, 0), min(rows[-1] + 1, len(grid) - 1)]] = True
-    like_data = layout.regular | (merit(patterns) >= 0.3)[pattern_of] | (adjoining & layout.data)
+    has_values = ((patterns >= Kind.NUMBER).sum(axis=1) > 1)[pattern_of] & layout.as_wide
+    like_data = layout.regular | (merit(patterns) >= 0.3)[pattern_of] | (adjoining & (layout.data | has_values))
 
     notes = []
     for code, chosen, reason in (
@@ -129,7 +138,9 @@ def _note_left_out(layout: Layout, rows: np.ndarray, header: Header) -> list[Not
         if chosen.any():
             example = quote([grid.line(int(chosen.argmax()))])
             remedy = " To read them, set the first and last row." if code == "other-numbers" else ""
-            notes.append(Note(code, f"Left out {name_rows(grid.numbers[chosen])} {reason}: {example}.{remedy}"))
+            numbers = grid.numbers[chosen]
+            text = f"Left out {name_rows(numbers)} {reason}: {example}.{remedy}"
+            notes.append(Note(code, text, rows=tuple(numbers[:_MOST_ROWS_IN_A_NOTE].tolist())))
     blank = inside & ~grid.filled
     if 0 < blank.sum() < len(rows) - 1:  # With a blank after every row, the file is only double-spaced.
         notes.append(Note("blank-rows", f"The table was read on past the blank {name_rows(grid.numbers[blank])}."))

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from fitting.errors import listed
-from fitting.tables.grid import Grid, Kind
+from fitting.tables.grid import Grid, Kind, kind_of
 from fitting.tables.numerals import Numeral, numeral
 
 
@@ -50,7 +50,12 @@ class Column:
             counts[Kind.QUANTITY] = 0
         kind = max((Kind.NUMBER, Kind.DATE, Kind.DURATION), key=lambda kind: counts[kind])
         others = counts[Kind.TEXT :].sum() - counts[kind]
-        return kind if counts[kind] > others or counts[kind] == others <= 1 else Kind.TEXT
+        if counts[kind] > others or counts[kind] == others <= 1:
+            return kind
+        # One word, however often it comes, is an instrument's way to say that it has no reading.
+        words = {shape for shape in self.shapes if kind_of(shape) == Kind.TEXT}
+        one_word = len(words) == 1 and "9" not in min(words) and others == counts[Kind.TEXT]
+        return kind if counts[kind] and one_word else Kind.TEXT
 
     def first(self, chosen: np.ndarray) -> tuple[str, int]:
         """The text and the row number of the first chosen cell."""

@@ -20,11 +20,11 @@ _MONTHS = {
 _MONTH = rf"(?P<month>(?:{'|'.join(_MONTHS)})(?:r?uary?|ch|z|il|[eiy]|ust|t|t?ember|ober)?)\.?"
 _DAY = r"(?P<day>99?)(?:st|nd|rd|th|\.)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?"
-_SECONDS = r"(?P<second>99?)(?:[.,:](?P<fraction>9{1,15}))?"
+_SECONDS = r"(?P<second>99?)(?:[.,:](?P<fraction>9{1,15})9*)?"
 _HALF = r"(?:\s?(?P<half>[ap])\.?m\.?)"
 _CLOCK = rf"(?P<hour>99?)[:.-](?P<minute>99?)(?:[:.-]{_SECONDS})?{_HALF}?"
 _ZONE = r"(?: ?(?:z|utc|gmt|[a-z]{1,2}[sde]t))?(?: ?(?P<zone_sign>[-+])(?P<zone_hour>99)(?::?(?P<zone_minute>99))?)?"
-_TIME = rf"(?:(?:t|_|:|,? +(?:- )?){_CLOCK}{_ZONE})?"
+_TIME = rf"(?:(?:[t_:-]|,? +(?:- )?){_CLOCK}{_ZONE})?"
 _DATES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -35,6 +35,8 @@ _DATES = [
         rf"(?P<year>9999)[-/ ]{_MONTH}[-/ ]{_DAY}{_TIME}",
         rf"{_WEEKDAY}{_MONTH} +{_DAY} {_CLOCK}{_ZONE} (?P<year>9999)",
         rf"(?P<year>9999)(?P<month>99)(?P<day>99)t(?P<hour>99)(?P<minute>99)(?P<second>99)?{_ZONE}",
+        rf"(?P<year>9999)(?P<month>99)(?P<day>99)[t ](?=99:){_CLOCK}{_ZONE}",
+        rf"(?P<year>9999)年(?P<month>99?)月(?P<day>99?)日{_TIME}",
         r"(?P<year>9999)-(?P<month>99)",
         rf"{_MONTH}[- ](?P<year>9999)",
     )

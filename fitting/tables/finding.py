@@ -148,7 +148,10 @@ def _trim(layout: Layout, rows: range) -> range:
     if 0 < odd <= _FEW and not _continues(layout, rows[:odd], rows[odd:]):
         widths = (grid.widths[rows.start], grid.widths[rows[odd]])
         fits = heading is not None and (layout.as_wide[rows.start] or grid.widths[heading] in widths)
-        subheading = heading != rows.start - 1 and grid.row_kinds(rows.start)[0] == Kind.EMPTY != layout.typical[0]
+        kinds = grid.row_kinds(rows.start)
+        sparse = 2 * np.count_nonzero(kinds >= Kind.NUMBER) < np.count_nonzero(layout.typical >= Kind.NUMBER)
+        offsets = sparse and layout.typical[0] == Kind.DATE  # In a log, a sparse row with no date is no reading.
+        subheading = kinds[0] == Kind.EMPTY != layout.typical[0] and (heading != rows.start - 1 or offsets)
         rows = rows if fits and not subheading else rows[odd:]
     elif len(rows) > 2 and (_is_count(layout, rows) or (heading is None and _is_numbering(layout, rows))):
         rows = rows[1:]
@@ -156,9 +159,14 @@ def _trim(layout: Layout, rows: range) -> range:
         rows = rows[1:]
 
     end = rows[:-1] if _stands_apart(layout, rows) else rows
-    while end and (not layout.member[end[-1]] or _SUMMARY.fullmatch(grid.row(end[-1])[layout.key :][0])):
+    while end and (not layout.member[end[-1]] or _is_summary(layout, end[-1])):
         end = end[:-1]
     return end if len(end) > len(rows) / 2 else rows
+
+
+def _is_summary(layout: Layout, row: int) -> bool:
+    """Whether the row says "Total" or the like, in the first column or in the margin before it."""
+    return any(map(_SUMMARY.fullmatch, layout.grid.row(row)[: layout.key + 1]))
 
 
 def _extend(layout: Layout, rows: range, start: int, stop: int) -> range:
@@ -166,7 +174,9 @@ def _extend(layout: Layout, rows: range, start: int, stop: int) -> range:
 
     def is_loose(row: int) -> bool:
         whole = start <= row < stop and layout.data[row] and layout.as_wide[row] and layout.width > 1
-        return bool(whole and _LOOSE_NUMBER.fullmatch("".join(layout.grid.row(row)[layout.key : layout.key + 1])))
+        if not whole or _is_summary(layout, row):
+            return False
+        return _LOOSE_NUMBER.fullmatch("".join(layout.grid.row(row)[layout.key : layout.key + 1])) is not None
 
     first, last = rows[0], rows[-1]
     while is_loose(first - 1):

@@ -44,7 +44,9 @@ class Layout:
         as_wide = (reach == self.width) | (cells == (typical > Kind.ABSENT).sum())
         lead = _leading_kind(patterns)
         # In a column of labels, "#3" is a label like any other.
-        remark = (lead == Kind.REMARK) & ~(is_word(typical[self.key]) & as_wide & clean & has_value)
+        in_margin = is_word(patterns[:, : self.key]).any(axis=1) & as_wide & (agreeing == wanted.sum()) & (agreeing > 1)
+        labelled = is_word(typical[self.key]) | (in_margin & (in_margin & (lead == Kind.TEXT)).any())
+        remark = (lead == Kind.REMARK) & ~(labelled & as_wide & clean & has_value)
         all_missing = clean & as_wide & (wanted & (patterns == Kind.MISSING)).any(axis=1)
         keyed = wanted[self.key] & alike[:, self.key]
         lone = (cells == 1) & ~as_wide

@@ -19,6 +19,7 @@ _LEADING_LABEL = re.compile(r"^[\w ]+[:=]\s*")
 _LEADING_TAG = re.compile(r"^\s*[#~$]\w{1,2}\s")
 _WORD = re.compile(r'"[^"]*"|(?:\([^()]*\)|\[[^\[\]]*\]|\S)+')
 _HEADING_SEPARATORS = [re.compile(pattern) for pattern in (r"\t", r"\s{2,}", r"[,;|]")]
+_COUNTER = re.compile(r"#|sequence|index|number|n[or]\.", re.IGNORECASE)  # Says that a column has no unit.
 _NAME_THEN_UNIT = re.compile(r"[^(\[].* [(\[/].*|/ .*")
 _DATE_THEN_TIME = re.compile(rf"(?:date|datum) (?:time|(?:uhr)?zeit)|{_NAME_THEN_UNIT.pattern}", re.IGNORECASE)
 
@@ -42,9 +43,11 @@ class HeaderReader:
     def find(self, top: int) -> int | None:
         """The row of names above this row, if there is one."""
         rows = [row for row in self.grid.above(top, _ROWS_SEARCHED) if re.search(r"\w", self.grid.line(row))]
-        stack = []  # Rows as wide as the table, from the data upwards.
+        stack: list[int] = []  # Rows as wide as the table, from the data upwards.
         for row in rows:
-            if self._covers(row):
+            # Beyond another line, a much wider row belongs to something else.
+            foreign = not stack and row != rows[0] and len(self._cells(row)) > 2 * len(self.used)
+            if self._covers(row) and not foreign:
                 stack.append(row)
             elif stack or not (row == rows[0] or self.grid.row_kinds(row)[0] in (Kind.REMARK, Kind.EMPTY)):
                 break  # Only comments, indented rows and one other line can lie between names and data.
@@ -106,6 +109,8 @@ class HeaderReader:
         own = [word.strip('"') for word in _WORD.findall(_COMMENT_MARK.sub("", line))] if spaced else cells
         if spaced and len(own) == self.usual_width:
             return dict(zip(self.used, own))
+        if spaced and line.count("\t") >= len(self.used) and "\t" not in self.grid.line(self.first):
+            return {column: cell.strip() for column, cell in zip(self.used, line.split("\t")) if cell.strip()}
         # R writes no name over the row labels.
         one_short = len(own) == len(self.used) - 1 and all(own) and (len(own) > 1 or line.startswith('"'))
         if one_short and not commented and self._has_row_labels():
@@ -199,7 +204,7 @@ def _ways_to_split(line: str, *, by_words: bool) -> list[list[str]]:
         if by_words:
             words = _WORD.findall(part)
             ways += [_glue(words, _DATE_THEN_TIME), _glue(words, _NAME_THEN_UNIT), words]
-    return [[name.strip('" ') for name in way if name] for way in [[text], *ways]]
+    return [[name.strip('" ,') for name in way if name] for way in [[text], *ways]]
 
 
 def _glue(words: list[str], pair: re.Pattern[str]) -> list[str]:
@@ -215,6 +220,8 @@ def _glue(words: list[str], pair: re.Pattern[str]) -> list[str]:
 def _bare_unit(cell: str) -> str:
     unit = in_brackets(cell)
     unit = cell if unit is None else unit
+    if _COUNTER.fullmatch(unit):
+        return ""
     return "" if _kind(unit) in (Kind.DASHES, Kind.MISSING, Kind.NUMBER) and not is_unit(unit) else unit
 
 

@@ -38,6 +38,7 @@ class Numeral:
     unit: str = ""
     suffix_length: int = 0
     plain: bool = True  # Whether `float` reads it, but for the decimal mark.
+    footnoted: bool = False  # As in "12.5*".
 
     @property
     def ambiguous(self) -> bool:
@@ -50,6 +51,8 @@ def numeral(shape: str) -> Numeral | None:
     if not match:
         return Numeral() if _INFINITY.fullmatch(shape) else None
     digits, unit = match["digits"], match["unit"] or ""
+    footnoted = unit in ("*", "**", "†") or (unit == "#" and not digits.isdigit())  # "3#" is a label.
+    unit = "" if footnoted else unit
     if (unit and (match["currency"] or not is_unit(unit))) or (match["sign"] and match["late_sign"]):
         return None
     unit = unit or match["currency"] or ""
@@ -63,7 +66,7 @@ def numeral(shape: str) -> Numeral | None:
     if not marks or (match["exponent"] and match["exponent"][0] in "+-" and written != "."):
         return None
     plain = re.fullmatch(r"-?9*[.,]?9*(?:[eE][-+]?9+)?", shape) is not None
-    return Numeral(marks if written else "", written, unit, len(match["suffix"]), plain)
+    return Numeral(marks if written else "", written, unit, len(match["suffix"]), plain, footnoted)
 
 
 def to_floats(cells: pa.Array, spellings: Sequence[Numeral | None], spelling_of: np.ndarray, mark: str) -> np.ndarray:

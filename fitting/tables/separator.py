@@ -22,6 +22,8 @@ _LONG_LIST = 20  # So many lines in order, such as "1,234" and "2,345", are no a
 _MOST, _SOME = 0.7, 0.2  # Shares of the rows.
 _COMMA_NUMBER = re.compile(r"[-+−]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?|[-+−]?\d{1,3}(?:\.\d{3})+,\d+")
 
+_SPACED_COMMA_NUMBERS = re.compile(r"(?:(?:^ *|, +)-?\d+,\d+(?:[eE][-+]?\d+)?){2,} *")
+
 
 def choose_separator(lines: pa.Array, *, nearest: bool = False) -> str:
     """Find the rows of the table with whichever separator shows them best, then the first that splits them cleanly."""
@@ -85,6 +87,8 @@ def _tabs_only_align(by_tabs: Grid, by_spaces: Grid, rows: np.ndarray) -> bool:
 def _spaces_split_better(by_commas: Grid, by_spaces: Grid, rows: np.ndarray) -> bool:
     """Whether the commas are within numbers, as in "1,5 200,5", which they would split into 1, "5 200" and 5."""
     lines = [by_commas.line(row) for row in rows]
+    if np.mean([_SPACED_COMMA_NUMBERS.fullmatch(line) is not None for line in lines]) >= _MOST:
+        return not any("." in line for line in lines)
     spaced = np.array([re.search(r"[^,\s]\s+[^,\s]", line) is not None for line in lines])
     aligned = np.array(["  " in line.strip() for line in lines])
     left, before = (_count(grid, rows, Kind.TEXT, Kind.CRAMMED) for grid in (by_spaces, by_commas))

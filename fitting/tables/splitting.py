@@ -25,6 +25,9 @@ _SPACE_RULES = (
     *[(r"(\.\d+(?:[EeDd][-+]\d+)?)(-\d*\.\d)", "\\1\x1f\\2")] * 2,
     (r"(\d[-/.]\w{1,3}[-/.]\d+)\x1f(\d\d?:\d\d)", r"\1 \2"),
     (r"(:\d\d(?:\.\d+)?)\x1f([AaPp][Mm])\b", r"\1 \2"),
+    # Beside decimal commas, a comma and a space can part the cells: "1,5, 2,25".
+    (r"(\d,\d+(?:[Ee][-+]?\d+)?),\x1f", "\\1\x1f"),
+    (r"(\d),\x1f(-?\d+,\d)", "\\1\x1f\\2"),
     (r"(\d)\x1f(%|€)(\x1f|$)", r"\1 \2\3"),
 )
 

@@ -1,7 +1,7 @@
 """Text to a table.
 
 A long file is first read without its middle. If the table runs through the gap, and Arrow's CSV reader finds
-nothing there but plain numbers, they are spliced in. Otherwise the whole file is read in the ordinary way.
+nothing there but plain numbers and ISO dates, they are spliced in. Otherwise the whole file is read as usual.
 """
 
 from __future__ import annotations
@@ -25,6 +25,7 @@ from fitting.tables.splitting import split_cells, split_lines
 
 LONG_TEXT = 1_000_000  # Characters.
 _HEAD, _TAIL = 40_000, 10_000  # Bytes.
+_MISSING = ["", "NA", "N/A", "#N/A", "#DIV/0!", "Bad", "null", "NULL", "-", "---"]
 
 
 def read_text(text: str, options: Options) -> Assembled:
@@ -48,11 +49,23 @@ def _read_lines(lines: pa.Array, numbers: np.ndarray, options: Options) -> Assem
     _check_cells(lines, separator)
     result = assemble(split_cells(lines, numbers, separator), replace(options, separator=separator))
     if options.separator is None and separator == "," and result.guesses.names_row == 0:
-        line = lines[int(np.searchsorted(numbers, result.row_numbers[0]))].as_py()
-        if re.fullmatch(r"-?\d+,\d+", line) and not (result.table.select_dtypes("number") % 1).any(axis=None):
-            text = f'"{line}" was read as two columns. If it is one number, choose the tab as separator.'
-            result.notes.append(Note("comma-separated", text))
+        first = int(np.searchsorted(numbers, result.row_numbers[0]))
+        result.notes.extend(_note_commas(result.table, lines[first].as_py(), lines[first - 1].as_py() if first else ""))
     return result
+
+
+def _note_commas(table: pd.DataFrame, line: str, above: str) -> list[Note]:
+    """Columns of whole numbers with no names may be the halves of numbers with decimal commas."""
+    if not re.fullmatch(r"-?\d+,\d+(?:,-?\d+,\d+)*", line) or (table.select_dtypes("number") % 1).any(axis=None):
+        return []
+    cells = line.count(",") + 1
+    if cells == 2:
+        text = f'"{line}" was read as two columns. If it is one number, choose the tab as separator.'
+    elif cells == 2 * (above.count(",") + 1):
+        text = f'"{line}" was read as {cells} columns. If it has decimal commas, save it with another separator.'
+    else:
+        return []
+    return [Note("comma-separated", text)]
 
 
 def _check_cells(lines: pa.Array, separator: str) -> None:
@@ -86,11 +99,12 @@ def _read_around_the_middle(data: bytes, breaks: int, options: Options) -> Assem
     if not (spans_the_gap and separator and separator.isascii() and decimal and decimal != separator):
         return None
     limits.check_shape(len(ends.table) + count + 1, len(ends.positions))
-    # With either of these notes, the middle could change how the ends are read.
-    incomplete = {note.code for note in ends.notes} & {"uneven-rows", "duration"}
-    if incomplete or any(dtype.kind != "f" for dtype in ends.table.dtypes):
+    # With any of these notes, the middle could change how the ends are read.
+    incomplete = {note.code for note in ends.notes} & {"uneven-rows", "duration", "time-zones"}
+    if incomplete or ends.guesses.date_order or any(dtype.kind not in "fM" for dtype in ends.table.dtypes):
         return None
-    plain = _read_plain_numbers(middle, head[-1].as_py().count(separator) + 1, ends.positions, separator, decimal)
+    types = {position: pa.from_numpy_dtype(dtype) for position, dtype in zip(ends.positions, ends.table.dtypes)}
+    plain = _read_plain_values(middle, head[-1].as_py().count(separator) + 1, types, separator, decimal)
     if plain is None or len(plain) != count:
         return None
     columns = {}
@@ -100,18 +114,18 @@ def _read_around_the_middle(data: bytes, breaks: int, options: Options) -> Assem
     return replace(ends, table=pd.DataFrame(columns, copy=False))
 
 
-def _read_plain_numbers(
-    data: pa.Buffer, width: int, positions: list[int], separator: str, decimal: str
+def _read_plain_values(
+    data: pa.Buffer, width: int, wanted: dict[int, pa.DataType], separator: str, decimal: str
 ) -> pa.Table | None:
-    """The columns at these positions, if they hold only numbers, with no gap in the first, and the others nothing."""
-    types = {str(position): pa.float64() if position in positions else pa.null() for position in range(width)}
+    """The wanted columns, if each holds only its type, with no gap in the first, and the others hold nothing."""
+    types = {str(position): wanted.get(position, pa.null()) for position in range(width)}
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(column_names=list(types)),
             pyarrow.csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=types, decimal_point=decimal, null_values=["", "NA", "#N/A"]),
-        ).select([str(position) for position in positions])
+            pyarrow.csv.ConvertOptions(column_types=types, decimal_point=decimal, null_values=_MISSING),
+        ).select([str(position) for position in wanted])
     except (pa.ArrowInvalid, KeyError):
         return None
     return None if table.column(0).null_count else table

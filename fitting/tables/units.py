@@ -41,6 +41,7 @@ def unit_in_name(name: str) -> str | None:
     for match in re.finditer(r"(?:/|, | in )\s*", name[:200]):
         before, unit = name[: match.start()], name[match.end() :]
         is_rate = match[0] == "/" and unit in ("s", "sec", "min", "h") and not re.search(r"(?i)time|zeit|\bt", before)
-        if before and is_unit(unit) and not is_rate:  # "time/s" is in seconds, but "counts/s" is not.
+        is_ratio = len(before) > 1 and before[0] in "nµμm" and is_unit(before)  # "mg/L" is a unit as a whole.
+        if before and is_unit(unit) and not is_rate and not is_ratio:  # "time/s" is in seconds, but "counts/s" is not.
             return unit
     return None

@@ -18,7 +18,7 @@ from fitting.tables.grid import Kind, is_word
 from fitting.tables.numerals import CURRENCIES, to_floats
 from fitting.tables.options import Options
 
-_OPENS_WITH_NUMBER = re.compile(r"[-+<>~ ]*9+(?:[.,:(]9| ?±)")
+_OPENS_WITH_NUMBER = re.compile(r"[-+<>~ ]*9+(?:[.,:(]9| ?±|[-/]99?[-/]99)")
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -93,6 +93,10 @@ class Converter:
         if grouped.any():
             text, row = column.first(grouped)
             self._note("thousands", f'"{text}" in row {row} of "{name}" was read as {values[grouped][0]:.0f}.')
+        footnoted = np.array([bool(s and s.footnoted) for s in spellings])[column.shape_of]
+        if footnoted.any():
+            example, rows = column.first(footnoted)[0], name_rows(column.row_numbers[footnoted])
+            self._note("footnotes", f'"{name}" has marked numbers such as "{example}" in {rows}. They were kept.')
         if {".", ","} <= {s.marks for s, stored in zip(spellings, column.shape_is_stored) if s and not stored}:
             self._note("mixed-decimals", f'"{name}" has both decimal points and decimal commas. Check its values.')
         return values

@@ -26,6 +26,22 @@ def xyz(separator=",", end="\n"):
 # Each case is the file, the names (None where there are none to expect), and the rows.
 CASES = {
     "two rows": ("x,y\n1,2\n3,4", ["x", "y"], [[1, 2], [3, 4]]),
+    "decimal commas parted by commas": ("1,0, 2,5\n2,0, 3,5\n3,0, 5,25\n", None, XY),
+    "footnotes": ("x y\n1 2.5*\n2 3.5#\n3 5.25\n", ["x", "y"], XY),
+    "mostly one word": ("x,y\n1,OVER\n2,OVER\n3,5.5\n4,OVER\n", ["x", "y"], [[1, _], [2, _], [3, 5.5], [4, _]]),
+    "settings in the margin": (
+        "info,x,y\nTitle=,1,2.5\nUser=me,2,3.5\n,3,5.25\n,4,6\n,5,7\n",
+        ["info", "x", "y"],
+        [["Title=", 1, 2.5], ["User=me", 2, 3.5], [_, 3, 5.25], [_, 4, 6], [_, 5, 7]],
+    ),
+    "a total named in the margin": (",x,y\n,1,2.5\n,2,3.5\n,3,5.25\nTotal,6,11.25\n", ["x", "y"], XY),
+    "offsets above a log": (
+        "day,a,b,c\n,9,,\n2026-03-25,1,2,3\n2026-03-26,4,5,6\n",
+        ["day", "a", "b", "c"],
+        [[at("2026-03-25"), 1, 2, 3], [at("2026-03-26"), 4, 5, 6]],
+    ),
+    "more tabbed names than columns": ("x\ty\tz\n" + xy("   "), ["x", "y"], XY),
+    "a wider row of other names": ("path,file,day,who,why\nTrace\n" + xy(), ["Column 1", "Column 2"], XY),
     "one row": ("x;y\n1;2\n", ["x", "y"], [[1, 2]]),
     "whole numbers, no names": ("1,20\n2,35\n3,31\n", None, [[1, 20], [2, 35], [3, 31]]),
     "one column": ("mass\n1.5\n2.5\n4\n", ["mass"], [[1.5], [2.5], [4]]),

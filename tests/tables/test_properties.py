@@ -131,3 +131,27 @@ def test_a_long_file_reads_the_same_with_the_shortcut_and_without(middle, ending
 
     pd.testing.assert_frame_equal(quick, plain, check_exact=True)
     assert quick.attrs == plain.attrs
+
+
+@pytest.mark.parametrize(
+    ("middle", "is_plain"),
+    [
+        ("2026-03-25 00:33:19.5,Bad", True),
+        ("2026-03-25T00:33:19,---", True),
+        ("2026-03-25 00:33:19+01:00,1", False),
+        ("2026-02-30 00:33:19,1", False),
+        ("Bad,1", False),
+    ],
+)
+def test_a_long_log_reads_the_same_with_the_shortcut_and_without(middle, is_plain, monkeypatch):
+    body = [f"{dt.datetime(2026, 3, 25) + dt.timedelta(seconds=row)},{row / 7}" for row in range(3000)]
+    data = "\n".join(["time,y", *body[:2000], middle, *body[2000:]]).encode()
+    plain = read_table(data)
+
+    monkeypatch.setattr(text_file, "LONG_TEXT", 0)
+    if is_plain:
+        monkeypatch.setattr(text_file, "_check_cells", lambda lines, _: len(lines) < 3000 or pytest.fail("no shortcut"))
+    quick = read_table(data)
+
+    pd.testing.assert_frame_equal(quick, plain, check_exact=True)
+    assert quick.attrs == plain.attrs

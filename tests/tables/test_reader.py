@@ -243,3 +243,39 @@ def test_a_date_and_a_time_of_day_join_into_one_moment():
 def test_importing_the_reader_loads_no_heavy_library():
     code = "import sys, fitting.tables.reader; sys.exit('pandas' in sys.modules or 'pyarrow' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "cell", ["2026-03-25-14-05-09", "20260325 14:05:09", "2026年3月25日 14:05:09", "2026/03/25 14:05:09." + "0" * 19]
+)
+def test_rarer_spellings_of_a_date(cell):
+    assert column(cell, cell) == [pd.Timestamp(2026, 3, 25, 14, 5, 9)] * 2
+
+
+def test_dates_that_cannot_be_read_get_a_note():
+    assert "text-column" in notes(read("when,y\n2026-03-25 at noon,1\n2026-03-26 at dusk,2\n"))
+
+
+def test_neither_a_counter_nor_half_a_ratio_is_a_unit():
+    assert read("X,CH1\nSequence,Volt\n0,1.5\n1,2.5\n").attrs["units"] == {"CH1": "Volt"}
+    assert read("t/s,mg/L\n0,1.5\n1,2.5\n").attrs["units"] == {"t/s": "s"}
+
+
+def test_a_note_lists_the_rows_left_out_up_to_a_bound():
+    short = read("x,y\n1,2\n2,3\n# paused\n3,4\n4,5\n")
+    long = read("# remark\n" * 5000 + "x,y\n1,2\n2,3\n")
+
+    assert [note.rows for note in short.attrs["notes"]] == [(4,)]
+    assert [note.rows for note in long.attrs["notes"]] == [tuple(range(1, 1001))]
+
+
+def test_the_first_row_reported_is_the_first_row_read():
+    text = "a,b\n1,2\n0:01:00,0:02:00\n0:03:00,0:04:00\n"
+
+    assert len(read(text, first_row=2, last_row=4)) == 3
+    assert read("x,y\n# warm\n1,2\n3,4\n", first_row=2).attrs["guesses"]["first_row"] == 3
+
+
+def test_twice_as_many_whole_numbers_as_names_get_a_note():
+    assert "comma-separated" in notes(read("x,y\n1,5,2,25\n2,5,3,75\n3,5,4,5\n"))
+    assert "comma-separated" not in notes(read("1,5,2,25\n2,5,3,75\n3,5,4,5\n"))
