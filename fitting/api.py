@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
-from fitting.checking import AboutData, Job, prepare
+from fitting.checking import AboutData, Job, common_clock, prepare
 from fitting.errors import FittingError, listed
 from fitting.inference.goodness import scatter_notes
 from fitting.inference.many import Fits
@@ -100,6 +100,8 @@ def fit_many(
     options = Options(
         start or {}, bounds or {}, fixed or {}, ties or {}, search, progress=progress, shares=bool(shared)
     )
+    clock = common_clock((x for x, *_ in series.values()), about_data.get("time_unit"), same_origin=bool(shared))
+    about_data = {**about_data, **clock} if about_data.get("time_origin") is None else about_data
     jobs, outcomes = {}, dict[str, Fit | FittingError]()
     for name, (x, y, *more) in series.items():
         own = more[0] if more and isinstance(more[0], Mapping) else dict(zip(["sigma"], more))

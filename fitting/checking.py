@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypedDict, Unpack
 
@@ -31,6 +32,7 @@ class AboutData(TypedDict, total=False):
     rescale: bool
     exclude: Any
     time_unit: str | None
+    time_origin: Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +63,22 @@ def prepare(x: Any, y: Any, **about: Unpack[AboutData]) -> Job:
     if "x_sigma" in asked and "sigma" not in asked:
         raise FittingError("Errors in x are weighed against errors in y, and there are none. Give those too.")
     sigma, x_sigma, exclude = about.get("sigma"), about.get("x_sigma"), about.get("exclude")
-    data = check_data(x, y, sigma, None if rule else weights, about.get("time_unit"), x_sigma, exclude)
+    data = check_data(
+        x, y, sigma, None if rule else weights, about.get("time_unit"), x_sigma, exclude, about.get("time_origin")
+    )
     return Job(_under(weighing, data, "rescale" in asked), weighing, asked)
+
+
+def common_clock(series: Iterable[Any], time_unit: str | None, same_origin: bool) -> AboutData:
+    """Keywords that give the dated x of all these series one unit, and if asked one origin."""
+    ends = []
+    for x in series:
+        with suppress(FittingError):
+            ends += [Clock.ends(values) for values in named_columns(x).values() if is_dates(values)]
+    if not (ends := [pair for pair in ends if pair.size]):
+        return {}
+    clock = Clock.starting_at(np.concatenate(ends) if same_origin else max(ends, key=np.ptp), time_unit)
+    return {"time_unit": clock.unit, "time_origin": clock.origin if same_origin else None}
 
 
 def check_data(
@@ -73,10 +89,13 @@ def check_data(
     time_unit: str | None = None,
     x_sigma: Any = None,
     exclude: Any = None,
+    time_origin: Any = None,
 ) -> Data:
     """`y` may have several columns, which are replicates. `exclude` is true for each row that is not to be fitted."""
     columns, response = named_columns(x), name_of(y, "y")
-    clocks = tuple(Clock.starting_at(values, time_unit) if is_dates(values) else None for values in columns.values())
+    clocks = tuple(
+        Clock.starting_at(values, time_unit, time_origin) if is_dates(values) else None for values in columns.values()
+    )
     ys = as_numbers(y, response)
     if not ys.size:
         raise FittingError("The data have no rows. Load a table that has numbers in it.")

@@ -31,11 +31,17 @@ class Clock:
     origin: np.datetime64
     unit: str
 
-    @classmethod
-    def starting_at(cls, values: Any, unit: str | None = None) -> Clock:
-        """From the earliest date. The unit defaults to the largest of which the dates span three or more."""
+    @staticmethod
+    def ends(values: Any) -> Any:
+        """The first and last date, or none if there are none."""
         dates = _as_dates(values)
         dates = dates[~np.isnat(dates)]
+        return dates[[dates.argmin(), dates.argmax()]] if dates.size else dates
+
+    @classmethod
+    def starting_at(cls, values: Any, unit: str | None = None, origin: Any = None) -> Clock:
+        """By default from the earliest date, and in the largest unit of which the dates span three or more."""
+        dates = cls.ends(values)
         if not dates.size:
             return cls(np.datetime64(0, "s"), "seconds")
         if unit is None:
@@ -47,7 +53,7 @@ class Clock:
             )
         if unit not in TIME_UNITS:
             raise FittingError(f'There is no time unit "{unit}". The units are {listed(TIME_UNITS)}.')
-        return cls(dates.min(), unit)
+        return cls(dates[0] if origin is None else _as_dates([origin])[0], unit)
 
     def elapsed(self, values: Any) -> Array:
         return (_as_dates(values) - self.origin) / SECOND / TIME_UNITS[self.unit]
@@ -82,7 +88,7 @@ def _as_dates(values: Any) -> Any:
 
 
 def name_of(values: Any, default: str) -> str:
-    name = getattr(values, "name", None)
+    name = listed(values.columns, 3) if hasattr(values, "columns") else getattr(values, "name", None)
     return name if isinstance(name, str) and name else default
 
 
@@ -112,6 +118,12 @@ def as_numbers(values: Any, name: str, clock: Clock | None = None) -> Array:
         array = np.asarray(values)
     except ValueError as error:
         raise FittingError(f"{name} has rows of different lengths. Give it as one column of numbers.") from error
+    if array.dtype.kind in "iu" and array.itemsize == 8 and array.size:
+        low, high = int(array.min()), int(array.max())
+        if max(-low, high) > 2**53 and 0 < high - low < 1e3 * np.spacing(float(max(-low, high))):
+            raise FittingError(
+                f"{name} has more digits than a float holds, and they matter. Subtract {low} from it first."
+            )
     if array.dtype.kind in "biuf":
         return array.astype(float, copy=False)
     if array.dtype.kind == "m":

@@ -22,7 +22,7 @@ from fitting.errors import FittingError, Note, listed
 from fitting.estimate import Estimate, Estimates
 from fitting.problem import Problem
 from fitting.rounding import plus_minus
-from fitting.weighing import NO_STATISTICS, Noise, error_meaning, reading_weight
+from fitting.weighing import FURTHEST, NO_STATISTICS, Noise, error_meaning, reading_weight
 from fitting.working import Working
 
 LANDMARKS = 2048
@@ -129,14 +129,19 @@ class Fit:
         """For a robust fit, the share of its weight that each row of `data` kept."""
         return self.noise.trust if self.noise else None
 
-    @property
+    @cached_property
     def weighted_data(self) -> Data:
         """The data with the weights at which the fit ended."""
         if not self.noise:
             return self.data
-        kept = 1 if self.trust is None else np.sqrt(np.maximum(self.trust, 1e-12))
-        weight = (np.ones(len(self.data)) if self.weight is None else self.weight) * kept
-        return replace(self.data, weight=weight, x_sigma=None)
+        y, weight = self.data.y, np.ones(len(self.data)) if self.weight is None else self.weight
+        if self.trust is not None:
+            reach = FURTHEST * self.noise.scale / weight
+            y, weight = (
+                np.clip(y, self.fitted - reach, self.fitted + reach),
+                weight * np.sqrt(np.maximum(self.trust, 1e-12)),
+            )
+        return replace(self.data, y=y, weight=weight, x_sigma=None)
 
     @property
     def error_meaning(self) -> str:
@@ -218,7 +223,18 @@ class Fit:
     def landmarks(self) -> Array:
         """Sorted x values across the data's range that are dense wherever the data are."""
         x = self.data.x[0][self.data.order]
-        return np.unique(np.append(x[:: len(x) // LANDMARKS + 1], np.linspace(*self.data.limits, 257)))
+        if len(x) < LANDMARKS or len(self.data.x) > 1:
+            between = np.interp(np.linspace(0, len(x) - 1, min(4 * len(x) - 3, LANDMARKS)), np.arange(len(x)), x)
+            return np.unique(
+                np.concatenate([x[:: len(x) // LANDMARKS + 1], between, np.linspace(*self.data.limits, 257)])
+            )
+        # Of many points, more are kept where the curve travels up and down, so that no needle or wave is lost.
+        travel = np.cumsum(
+            abs(np.nan_to_num(np.diff(self.curve.values(x[None], self.theta), prepend=np.nan), posinf=0, neginf=0))
+        )
+        busy = np.searchsorted(travel, np.linspace(0, travel[-1], 8 * LANDMARKS)[1:-1])
+        rows = np.concatenate([np.arange(0, len(x), len(x) // LANDMARKS), busy - 1, busy]).clip(0, len(x) - 1)
+        return np.unique(np.append(x[rows], np.linspace(*self.data.limits, 257)))
 
     def band(
         self, x: Any, kind: str = "confidence", level: float = 0.95, *, sigma: Any = None, weights: Any = None
@@ -246,9 +262,7 @@ class Fit:
             parts.append([found.value, found.stderr, found.low, found.high])
         return Estimates(*np.hstack(parts))
 
-    def curve_errors(self, points: Array, curve: Curve | None = None) -> Array:
-        return self.at(points, curve=curve).stderr
-
+    @np.errstate(all="ignore")
     def reading_variance(self, points: Array, sigma: Any = None, weights: Any = None) -> Array:
         """Of one new reading at each point."""
         if sigma is not None or weights is not None:
@@ -320,8 +334,9 @@ class Fit:
         if language not in ("latex", "text"):
             sample = self.landmarks[None] if len(self.data.x) == 1 else self.data.x[:, :LANDMARKS]
             return written(curve.form(self.theta), language, sample)
-        names = self.data.response, self.data.predictors[0]
-        if numbers or (language == "text" and not self.curve.symbolic()):
+        symbolic = self.curve.symbolic()
+        names = self.data.response, (symbolic or self.data).predictors[0]
+        if numbers or (language == "text" and not symbolic):
             return equated(*names, order, language, written(curve.form(self.theta), language, self.data.x))
         return equated(*names, order, language, with_names(self.curve, self.theta, order, language))
 

@@ -16,6 +16,8 @@ RULES = {"1/x": ("x", 0.5), "1/x^2": ("x", 1.0), "1/y": ("y", 0.5), "1/y^2": ("y
 """What the scatter is proportional to, and to which power."""
 ROBUST = {"huber": 1.345, "bisquare": 4.685}
 """In units of the scale. Each keeps 95% of least squares' efficiency on normal noise."""
+FURTHEST = 1e3
+"""In units of the scale. A robust fit treats a point that lies further off as if it lay here."""
 LOSSES = ("squares", *ROBUST, "poisson")
 
 _COUNTS = "Counts carry their own errors, the square root of the fitted value."
@@ -88,6 +90,8 @@ class Noise:
     """Minus twice the log-likelihood, up to a constant."""
     trust: Array | None = None
     """For a robust fit, the share of its weight that each point kept."""
+    scale: float = 0.0
+    """For a robust fit, the unit in which residuals were judged."""
     ordinary: float = 0.0
     """For a robust fit, the variance of a point that is no outlier."""
     correlation: float = 0.0

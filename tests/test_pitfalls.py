@@ -157,7 +157,7 @@ def test_robust_fits_with_no_scatter(line, loss, outlier, unit):
     fit = fitting.fit(x, unit * (1 + 2 * x + outlier * (x == 7)), line, loss=loss)
 
     assert_allclose(list(fit.params.values()), [unit, 2 * unit])
-    assert fit.converged and [note.rows for note in fit.notes] == [(8,)] * bool(outlier)
+    assert fit.converged and [note.rows for note in fit.notes if note.rows] == [(8,)] * bool(outlier)
 
 
 @lines

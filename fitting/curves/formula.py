@@ -14,7 +14,7 @@ from fitting.curves.base import Curve, Expression
 from fitting.formula import calculus, printing
 from fitting.formula.program import Program, compiled, evaluate
 from fitting.formula.structure import Separated, divisors, separate
-from fitting.formula.tree import Node, split_constant, substitute, symbol, walk
+from fitting.formula.tree import Node, fold, node, split_constant, substitute, symbol, walk
 
 BISECTIONS = 40
 
@@ -128,7 +128,18 @@ class FormulaCurve(Curve):
 @lru_cache(maxsize=1024)
 def slopes(tree: Node, names: tuple[str, ...], predictors: tuple[str, ...]) -> tuple[Node, ...]:
     """Each parameter's derivative as two trees, a constant and a vector, so that constants never touch an array."""
-    return tuple(part for name in names for part in split_constant(calculus.derivative(tree, name), predictors))
+    own = set(walk(tree))
+
+    def rule(part: Node, args: list[Node]) -> Node:
+        if part in own or not args:
+            return part
+        if part.op in ("add", "sub") and not any(arg.names.isdisjoint(predictors) for arg in args):
+            return node("add_limits", args[0], args[1] if part.op == "add" else -args[1])
+        return node(part.op, *args)
+
+    return tuple(
+        part for name in names for part in split_constant(fold(calculus.derivative(tree, name), rule), predictors)
+    )
 
 
 def write_slopes(parts: list[Any], jacobian: Array) -> None:

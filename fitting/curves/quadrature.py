@@ -27,14 +27,19 @@ def integrate(curve: Curve, theta: Array, start: float, ends: Array, landmarks: 
         return np.zeros(len(ends)), np.zeros((curve.size, len(ends))), "closed form"
     edges = _edges(limits, landmarks)
     poles = curve.poles(theta, edges)
-    if poles.size:
-        raise FittingError(f"The curve is infinite near {poles[0]:.6g}, so it has no area there. Move the limits.")
+    # A pole on a limit may still enclose a finite area, as that of 1/√x does.
+    inside = np.array([pole for pole in poles if abs(limits - pole).min() > 1e-9 * (edges[1] - edges[0])])
+    if inside.size:
+        raise FittingError(f"The curve is infinite near {inside[0]:.6g}, so it has no area there. Move the limits.")
     if primitive := curve.antiderivative():
-        at_limits = _stacked(primitive, theta, limits)
+        # At infinity itself the gradient would be 0·∞, so it is taken very far out, where it must have settled.
+        reaches = np.sign(limits) * (abs(landmarks).max() or 1) * np.array([[1e20], [1e30]])
+        far, further = (_stacked(primitive, theta, np.where(np.isinf(limits), reach, limits)) for reach in reaches)
         with np.errstate(invalid="ignore"):
-            found = at_limits[:, :-1] - at_limits[:, -1:]
-        keeps_digits = abs(found[0]).max(initial=0) >= CANCELLATION * abs(at_limits[0]).max()
-        if np.isfinite(found).all() and (keeps_digits or curve.linear or not curve.size):
+            found = further[:, :-1] - further[:, -1:]
+            settled = abs(far[0] - further[0]).max() <= TOLERANCE * abs(found[0]).max()
+        keeps_digits = abs(found[0]).max(initial=0) >= CANCELLATION * abs(further[0]).max()
+        if np.isfinite(found).all() and settled and (keeps_digits or curve.linear or not curve.size):
             return found[0], found[1:], "closed form"
     panels = _adaptive(curve, theta, edges)
     for limit, outermost in ((limits.min(), panels[0, 0]), (limits.max(), panels[0, -1])):

@@ -50,6 +50,12 @@ def _emg_partials(f: Node, u: Node, ratio: Node) -> tuple[Node, Node]:
     return bell - ratio * f, (ratio - u) * f - bell
 
 
+def _add_limits(u: Any, v: Any) -> Any:
+    """For two parts of a derivative, of which one may be 0·∞ on a plateau while the other still counts."""
+    total = u + v
+    return total if np.isfinite(total.sum()) else np.where(np.isfinite(u), u, 0) + np.where(np.isfinite(v), v, 0)
+
+
 def _polygamma(order: Any, u: Any) -> Any:
     # SciPy counts its way up from a negative argument, which can take hours. Below -200, gamma is 0 to a float.
     return special.polygamma(int(order), np.where(u > -200, u, np.nan))
@@ -112,6 +118,7 @@ OPERATIONS = {
     ),
     "complex_voigt": Function(voigt.profile, lambda f, x, s, g: _voigt_partials(x, s, g, 0)[:3], 3),
     "voigt_derivative": Function(voigt.derivative, lambda f, x, s, g, n, _: _voigt_partials(x, s, g, n.value), 5),
+    "add_limits": Function(_add_limits, lambda f, u, v: (ONE, ONE), 2),
     # These two are linear maps, which `derivative` applies to the argument's derivative.
     "real": Function(np.real, lambda f, u: ONE),
     "times_i": Function(lambda u: 1j * u, lambda f, u: ONE),
@@ -131,6 +138,7 @@ SHORTHANDS: dict[str, tuple[int, Callable[..., Node]]] = {
 
 SPELLINGS = {
     "ln": "log",
+    "lg": "log10",
     "heaviside": "step",
     "sgn": "sign",
     "power": "pow",

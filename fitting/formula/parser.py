@@ -18,7 +18,7 @@ from fitting.formula.tree import PI, Node, node, number, symbol
 from fitting.limits import FORMULA_CHARACTERS, FORMULA_NESTING
 
 CALLABLE = {*FUNCTIONS, *SHORTHANDS, *SPELLINGS}
-ALSO_PARAMETERS = {"gamma", "min", "max", "step", "sign", "power", "j0", "j1", "sec", "emg"}
+ALSO_PARAMETERS = {"gamma", "min", "max", "step", "sign", "power", "j0", "j1", "sec", "emg", "lg"}
 """Functions whose names people also give to parameters."""
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
 OPERAND_STARTS = {"number", "name", "quoted", *BRACKETS}
@@ -49,7 +49,7 @@ def _parse(text: str, variables: frozenset[str]) -> Parsed:
 
 class _Parser:
     def __init__(self, text: str, variables: frozenset[str]) -> None:
-        self.text, self.tokens = text, tokenize(text)
+        self.text, self.tokens, self.variables = text, tokenize(text), variables
         self.index = self.depth = 0
         pairs = zip(self.tokens, self.tokens[1:])
         self.quantities = variables | {a.text for a, b in pairs if a.kind == "name" and b.kind not in BRACKETS}
@@ -129,7 +129,7 @@ class _Parser:
         first, base = self.next, self.atom()
         if self.next.kind != "^":
             return base
-        euler = first.kind == "name" and first.text == "e" and base is symbol("e")
+        euler = first.kind == "name" and base is symbol("e") and not self.is_column("e")
         self.enter(self.take())
         operand, exponent = self.next, self.signed()
         self.depth -= 1
@@ -173,9 +173,17 @@ class _Parser:
         self.depth -= 1
         return items
 
+    def is_column(self, name: str) -> bool:
+        """A formula that says x has no need of its column's own name."""
+        return name in self.variables and ("x" in self.variables or "x" not in self.quantities)
+
     def named(self, token: Token) -> Node:
         name, called = token.text, self.next.kind in BRACKETS
         if name in ("pi", "Pi", "PI"):
+            if self.is_column(name) and self.text[token.start] != "π":
+                self.fail(
+                    token, f"{name} is both a column and a constant. Write `{name}` for the one, π for the other."
+                )
             return PI
         if called and name == "LOG":
             self.fail(token, "LOG is base 10 in spreadsheets and natural elsewhere. Write log10 or ln.")

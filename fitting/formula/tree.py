@@ -45,7 +45,7 @@ class Node:
         other = as_node(other)
         if self is ZERO or other is ZERO:
             return ZERO
-        if self.op == other.op == "number":
+        if self.op == other.op == "number" and PI not in (self, other):
             return number(self.value * other.value)
         for unit, rest in ((self, other), (other, self)):
             if unit.op == "number" and abs(unit.value) == 1:

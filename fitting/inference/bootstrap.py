@@ -52,7 +52,7 @@ def bootstrap_limits(
     sorted_ratios, params, errors = (
         np.vstack(ratios),
         np.array(list(fit.params.values())),
-        np.array(list(fit.stderr.values())),
+        fit.errors_of(fit.gradient),
     )
     tails = [_tails(column, level) for column in sorted_ratios.T]
     low, high = params - np.where(np.isinf(errors), np.array([[1], [-1]]), np.transpose(tails)[::-1]) * errors
@@ -67,7 +67,9 @@ def _batches(resamples: int, points: int, progress: Progress | None) -> Iterator
 
 
 def _refits(fit: Fit, resamples: int, seed: int, progress: Progress | None) -> Iterator[Refits]:
-    rng, original = np.random.default_rng(seed), Estimator.of(fit.problem)
+    # Refits that a bound had stopped would, once reflected, cut the interval short on its other side.
+    free = replace(fit.problem, lower=fit.problem.lower - np.inf, upper=fit.problem.upper + np.inf)
+    rng, original = np.random.default_rng(seed), Estimator.of(free)
     for count in _batches(resamples, len(fit.data), progress):
         starts = np.tile(fit.theta, (count, 1))
         found = _resampled(fit, original, count, rng).solve(starts, max(fit.dof, 1), 1e-4 / len(fit.data))
@@ -91,7 +93,9 @@ def _joint_refits(fit: Fit, resamples: int, seed: int, progress: Progress | None
                     stack.weight
                 )
             copies = replace(stack.only(np.tile(np.arange(len(fitted)), count)), y=y.reshape(-1, shape[2]))
-            found = replace(member.joint, stack=copies).solve(np.tile(member.theta, (count, 1, 1)), 1e-4 / real.sum())
+            found = replace(
+                member.joint, stack=copies, lower=member.joint.lower - np.inf, upper=member.joint.upper + np.inf
+            ).solve(np.tile(member.theta, (count, 1, 1)), 1e-4 / real.sum())
             variance = np.ones(count) if fit.data.known else found.costs.sum(axis=1) / fit.dof
             batches.append((found.theta, found.triangles, variance))
         member.cache.update(of=(resamples, seed), batches=batches)

@@ -17,7 +17,7 @@ from fitting.result import Fit
 def derive(fit: Fit, formula: str, level: float = 0.95) -> Estimate:
     """`formula` may also be the label of one of `fit.derived`."""
     params = fit.params
-    tree = parse(fit.derived.get(formula, formula), params).tree
+    tree = parse(fit.derived.get(formula, formula), params.keys() - {"e"}).tree
     if unknown := sorted(tree.names - params.keys()):
         raise FittingError(f"There is no parameter {listed(unknown)}. This fit has {listed(params)}.")
     value = float(evaluate(tree, params))

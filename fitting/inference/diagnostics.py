@@ -31,10 +31,24 @@ class Diagnostics:
     covariance: Covariance
 
     @cached_property
+    @np.errstate(all="ignore")
+    def places(self) -> Array:
+        """What puts the rows in order: x, or the fitted value if there are several predictors."""
+        fit, data = self.fit, self.fit.data
+        if len(data.x) > 1 or data.x_sigma is None:
+            return data.x[0] if len(data.x) == 1 else fit.fitted
+        # An observed x holds part of its own residual, so the nearest place on the curve stands in for it.
+        slope = np.nan_to_num(
+            data.weighted(fit.differentiated().values(data.x, fit.theta)) * data.x_sigma[0], posinf=0, neginf=0
+        )
+        return data.x[0] + data.x_sigma[0] * slope * data.weighted(data.y - fit.fitted) / (1 + slope**2)
+
+    @cached_property
     def rows(self) -> Indices:
-        """The data's rows in the order of everything here: by x, or by the fitted value for several predictors."""
+        """The data's rows in the order of everything here."""
         data = self.fit.data
-        return np.arange(len(data))[data.order] if len(data.x) == 1 else np.argsort(self.fit.fitted, kind="stable")
+        plain = len(data.x) == 1 and data.x_sigma is None
+        return np.arange(len(data))[data.order] if plain else np.argsort(self.places, kind="stable")
 
     @property
     def sample(self) -> slice:
@@ -46,8 +60,10 @@ class Diagnostics:
         fit = self.fit
         if Diagnostics not in fit.cache and fit.problem.penalised:
             # Its many coefficients are not free, so the leverage is read from the band, and there is nothing to refit.
-            data, band = fit.data.take(self.rows), fit.curve.linearise(fit.landmarks[None], fit.theta)[1].T
-            spread = np.interp(data.x[0], fit.landmarks, self.covariance.stderr(band))
+            data = fit.data.take(self.rows)
+            grid = np.union1d(data.x[0, :: len(data) // 2048 + 1], data.limits)
+            band = self.covariance.stderr(fit.curve.linearise(grid[None], fit.theta)[1].T)
+            spread = np.interp(data.x[0], grid, band)
             residuals = data.weighted(data.y - fit.fitted[self.rows])
             fit.cache[Diagnostics] = (
                 residuals,
@@ -55,7 +71,9 @@ class Diagnostics:
                 np.empty((len(data), 0))[self.sample],
             )
         if Diagnostics not in fit.cache:
-            order = np.arange(len(self.rows)) if len(fit.data.x) == 1 else self.rows
+            position = np.empty_like(self.rows)
+            position[fit.problem.sequence] = np.arange(len(position))
+            order = position[self.rows]
             wanted, parts = np.zeros(len(order), bool), []
             wanted[order[self.sample]] = True
             system = Estimator.of(fit.problem).system(weights_of(fit), objective=False)

@@ -16,7 +16,7 @@ from fitting.result import Fit
 
 FLAT = 1e-9
 """A derivative below this share of its largest value is rounding error, and has no sign."""
-MOST_FEATURES = 200
+MOST_FEATURES = 2000
 
 
 @dataclass(frozen=True)
@@ -62,25 +62,27 @@ def features(fit: Fit, level: float = 0.95) -> list[Feature]:
     span, height = np.ptp(grid), abs(fit.fitted).max()
     poles = fit.curve.poles(fit.theta, grid)
 
-    def feature(kind: str, x: float, order: int | None) -> Feature:
-        values, gradients = zip(
-            *((v.item(), g[:, 0]) for v, g in (c.linearise(np.array([[x]]), fit.theta) for c in curves))
-        )
-        # The place moves with theta so as to keep its derivative at 0. At a corner it is not 0, and that fails.
-        smooth = order is not None and abs(values[order]) <= 1e-6 * abs(values[order + 1]) * span
-        shift = (
-            -gradients[order] / values[order + 1] if order is not None and smooth else np.full(len(fit.theta), np.nan)
-        )
-        carried = [gradients[k] + (values[k + 1] * shift if smooth else 0) for k in (0, 1)]
-        return Feature(
-            kind, fit.estimate(x, shift, level), *(fit.estimate(values[k], carried[k], level) for k in (0, 1))
-        )
+    def described(kinds: list[str], x: Array, order: int | None) -> list[Feature]:
+        values, gradients = zip(*(curve.linearise(x[None], fit.theta) for curve in curves))
+        # A place moves with theta so as to keep its derivative at 0. At a corner it is not 0, and that fails.
+        smooth = abs(values[order]) <= 1e-6 * abs(values[order + 1]) * span if order else np.zeros(len(x), bool)
+        shift = np.where(smooth, -gradients[order] / values[order + 1] if order else gradients[0], np.nan)
+        columns = [fit.estimates(x, shift.T, level)]
+        columns += [
+            fit.estimates(values[k], (gradients[k] + np.where(smooth, values[k + 1] * shift, 0)).T, level)
+            for k in (0, 1)
+        ]
+        return [Feature(kind, *(column.item(k) for column in columns)) for k, kind in enumerate(kinds)]
 
     found = []
     for order, kinds in ((1, {1: "maximum", -1: "minimum"}), (2, {1: "inflection", -1: "inflection"})):
         places, signs = sign_changes(fit, curves[order], grid, 1e-11 * height / span**order)
-        clear = [(x, sign) for x, sign in zip(places, signs) if not (abs(poles - x) < 1e-6 * span).any()]
-        found += [feature(kinds[sign], x, order) for x, sign in clear[:MOST_FEATURES]]
+        if len(places) > MOST_FEATURES:
+            raise FittingError(
+                f"The curve turns more than {MOST_FEATURES:,} times, too often to list. Fit a narrower range."
+            )
+        clear = ~(abs(poles[:, None] - places) < 1e-6 * span).any(axis=0)
+        found += described([kinds[sign] for sign in signs[clear]], places[clear], order)
     found.sort(key=lambda each: each.x.value)
     if poles.size:
         return found
@@ -91,4 +93,4 @@ def features(fit: Fit, level: float = 0.95) -> list[Feature]:
             np.linspace(grid[max(steepest - 1, 0)], grid[min(steepest + 1, len(grid) - 1)], 201),
         )
     bends = [each for each in found if each.kind == "inflection" and abs(each.x.value - place) < 1e-5 * span]
-    return [*found, feature("steepest", bends[0].x.value, 2) if bends else feature("steepest", place, None)]
+    return [*found, *described(["steepest"], np.array([bends[0].x.value if bends else place]), 2 if bends else None)]

@@ -29,7 +29,7 @@ def peak_table(fit: Fit, level: float = 0.95) -> list[Peak]:
     if fit.peak_shape is None:
         raise FittingError(f"{fit.name} is not a sum of peaks. Fit with the Peaks method.")
     shape, gradients = SHAPES[fit.peak_shape], dict(zip(fit.curve.names, fit.gradient))
-    measured = []
+    pinned, measured = dict(zip(fit.curve.names, fit.at_bound)), []
     for number in range(1, sum(name.startswith("centre") for name in gradients) + 1):
         names = [f"{name}{number}" for name in shape.names]
         (height, centre, width, *extras), rows = (
@@ -40,7 +40,10 @@ def peak_table(fit: Fit, level: float = 0.95) -> list[Peak]:
         values = np.array([centre + width * apex, height * top, width * across, height * width * area])
         by_common = [[0, 1, apex], [top, 0, 0], [0, 0, across], [width * area, 0, height * area]]
         by_extras = slopes * np.array([width, height, width, height * width])[:, None]
-        measured.append((values, np.hstack([by_common, by_extras]) @ rows))
+        gradient = np.hstack([by_common, by_extras]) @ rows
+        # What a bound holds has no error of its own.
+        gradient[:3][[pinned[names[k]] for k in (1, 0, 2)]] = np.nan
+        measured.append((values, gradient))
     whole = sum(abs(values[3]) for values, _ in measured)
     whole_gradient = sum(np.sign(values[3]) * gradient[3] for values, gradient in measured)
     return [

@@ -18,6 +18,7 @@ INDISTINCT = 4.0
 """A lead in AICc that chance gives one of dozens of models. Each extra parameter must earn this much."""
 VERDICTS = {
     "pole": "Has a pole in the range",
+    "swings_within_errors": "Swings within the errors",
     "no_dof": "No points to spare",
     **dict.fromkeys(["undetermined", "runaway", "cancelling"], "Parameters undetermined"),
     "not_converged": "Did not converge",

@@ -60,7 +60,7 @@ def residual_notes(fit: Fit) -> Iterator[Note]:
     if fit.trust is not None and (rows := np.unique(fit.data.row_numbers(np.flatnonzero(fit.trust < DISTRUSTED)))).size:
         text = f"The robust fit gave less than half their weight to {rows_text(rows)}."
         yield Note("down_weighted", text, rows=tuple(rows.tolist()))
-    if fit.variance * fit.dof <= 1e8 * fit.weighted_data.rounding or fit.rss <= 1e8 * fit.weighted_data.rounding:
+    if not fit.variance * fit.dof > 1e8 * fit.weighted_data.rounding or fit.rss <= 1e8 * fit.weighted_data.rounding:
         return
     weighing, sample, values = fit.problem.weighing, seen.sample, seen.residuals
     # A robust fit has dealt with its outliers, and few counts have long tails by nature.
@@ -80,11 +80,13 @@ def residual_notes(fit: Fit) -> Iterator[Note]:
     residuals, basis, _ = linear.weighed((weight * ~lone)[sample])
     kept = ~lone[sample]
     everywhere = residuals[kept] if complete else (values * weight)[~lone]
-    places = (fit.data.x[0] if len(fit.data.x) == 1 else fit.fitted)[seen.rows]
+    places = seen.places[seen.rows]
     firsts = np.flatnonzero(np.diff(places[~lone], prepend=-np.inf))
     # Repeats of one x have no order, so they count as one.
     merged = np.add.reduceat(everywhere, firsts) / np.sqrt(np.diff(firsts, append=len(everywhere)))
-    if _unlike_noise(merged) or _smooth_misfit(places[sample][kept], residuals[kept], basis[kept]):
+    novel = 1e-6 if fit.data.x_sigma is None else 0.05 * math.sqrt(kept.sum())
+    alike = len(fit.data.x) > 1 and _neighbours_alike(fit.data.x[:, seen.rows[sample][kept]], residuals[kept])
+    if alike or _unlike_noise(merged) or _smooth_misfit(places[sample][kept], residuals[kept], basis[kept], novel):
         yield _pattern_note(fit, values)
         return
     if scatter:
@@ -102,6 +104,7 @@ def residual_notes(fit: Fit) -> Iterator[Note]:
         )
 
 
+@np.errstate(all="ignore")
 def outliers(residuals: Array, leverage: Array, dof: float) -> Mask:
     """Rosner's test: each of the largest is judged by the scatter of the smaller, so none can hide another."""
     count, squares = len(residuals), residuals**2 / np.maximum(1 - leverage, 1e-6)
@@ -164,15 +167,30 @@ def _unlike_noise(merged: Array) -> bool:
     return periodic or signal.strongest_run(merged, shortest=3) > math.sqrt(2 * math.log(count)) + 1.8
 
 
-def _smooth_misfit(places: Array, residuals: Array, basis: Array) -> bool:
-    """Whether a few smooth functions that the model lacks explain too much, by F tests."""
+def _neighbours_alike(x: Array, residuals: Array) -> bool:
+    """Whether each residual resembles that of the nearest other point, in the space of several predictors."""
+    from scipy.spatial import KDTree
+
+    points, group = np.unique((x / nonzero(x.std(axis=1, keepdims=True))).T, axis=0, return_inverse=True)
+    if len(points) < 20:
+        return False
+    merged = np.bincount(group, residuals) / np.sqrt(np.bincount(group))
+    nearest = KDTree(points).query(points, 2)[1][:, 1]
+    pairs = np.unique(np.sort([np.arange(len(points)), nearest], axis=0), axis=1)
+    products = merged[pairs[0]] * merged[pairs[1]]
+    return bool(ndtr(-products.sum() / nonzero(length(products))) < PATTERN_CHANCE)
+
+
+@np.errstate(all="ignore")
+def _smooth_misfit(places: Array, residuals: Array, basis: Array, novel: float) -> bool:
+    """Whether a few smooth functions explain too much, by F tests. Each must be `novel` far from the model's own."""
     dof, energy, most = len(residuals) - basis.shape[1], residuals @ residuals, min(basis.shape[1], 30) + 10
     ranks = np.unique(places, return_inverse=True)[1]
     for scale, counts in ((places, (1, 3)), (ranks, (10,))):
         functions = np.polynomial.chebyshev.chebvander(2 * (scale - scale[0]) / nonzero(np.ptp(scale)) - 1, most)
         functions -= basis @ (basis.T @ functions)
-        extra, triangle = np.linalg.qr(functions[:, length(functions, axis=0) > 1e-6])
-        gains = np.square(residuals @ extra)[: np.argmin(np.append(abs(np.diag(triangle)) > 1e-6, False))]
+        extra, triangle = np.linalg.qr(functions[:, length(functions, axis=0) > novel])
+        gains = np.square(residuals @ extra)[: np.argmin(np.append(abs(np.diag(triangle)) > novel, False))]
         for added in {min(count, len(gains), dof - 2) for count in counts} - {0}:
             explained = gains[:added].sum()
             ratio = explained / added / max(energy - explained, 1e-15 * energy) * (dof - added)

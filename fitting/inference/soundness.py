@@ -17,7 +17,9 @@ from fitting.result import Fit
 from fitting.solvers.marquardt import levenberg_marquardt
 from fitting.solvers.search.projection import Projection
 
-UNSOUND = frozenset(["not_converged", "undetermined", "runaway", "cancelling", "pole", "no_dof"])
+UNSOUND = frozenset(
+    ["not_converged", "undetermined", "runaway", "cancelling", "pole", "no_dof", "swings_within_errors"]
+)
 """The codes of notes after which a fit's numbers should not be used."""
 LOOSE = 0.3
 """A parameter whose error is a larger share of it than this is tried far from its value."""
@@ -31,6 +33,9 @@ def soundness(options: Options, fit: Fit) -> Iterator[Note]:
         yield Note("no_dof", "There are as many parameters as points, so nothing is left to estimate the errors from.")
     if cause := _undetermined(fit, options) or _runaway(fit, options) or _cancelling(fit):
         yield cause
+    if fit.data.x_sigma is not None and len(fit.data.x) == 1 and _swings_within_errors(fit):
+        text = "The curve swings up and down within the errors in x, so it could pass near any points. Use a simpler model."
+        yield Note("swings_within_errors", text)
     if not fit.converged:
         yield _not_converged(options)
     if pinned := np.array(fit.curve.names)[fit.at_bound].tolist():
@@ -48,6 +53,14 @@ def soundness(options: Options, fit: Fit) -> Iterator[Note]:
             f"The curve goes to infinity among the data, at {fit.data.predictors[0]} = {where}. Try "
             "another model, or bounds.",
         )
+
+
+def _swings_within_errors(fit: Fit) -> bool:
+    data = fit.data.take(slice(None, None, len(fit.data) // 200 + 1))
+    assert data.x_sigma is not None
+    around = data.x[0, :, None] + data.x_sigma[0, :, None] * np.linspace(-3, 3, 25)
+    turns = np.diff(np.sign(np.diff(fit.curve.values(around.reshape(1, -1), fit.theta).reshape(around.shape))))
+    return bool(np.mean((abs(turns) == 2).any(axis=1)) > 0.6)
 
 
 def _not_converged(options: Options) -> Note:

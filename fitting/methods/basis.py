@@ -20,14 +20,14 @@ from fitting.methods.polynomial import CENTRED, chebyshev_curve
 from fitting.methods.solving import explained, solve_linear
 from fitting.problem import Problem
 from fitting.result import Fit
-from fitting.solvers import thinning
+from fitting.solvers import signal, thinning
 from fitting.working import Step
 
 COMBINATION = Step(
     "Each basis function, evaluated at the data, is one column of the design matrix A.",
     r"y = \sum_k c_k\,f_k(x),\quad A_{ik} = f_k(x_i)",
 )
-AUTOMATIC_COUNTS = (5, 6, 8, 10, 13, 17, 22, 28, 36, 48)
+AUTOMATIC_COUNTS = (5, 6, 8, 10, 13, 17, 22, 28, 36, 48, 64, 90, 130, 200)
 UNCONSTRAINED = dict.fromkeys(("start", "bounds", "fixed", "ties"), "Its coefficients have no meaning one by one.")
 
 
@@ -135,8 +135,15 @@ class BSplines(Method):
 
 def _best_count(data: Data) -> int:
     points = thinning.means(data, 2048)
-    counts = [count for count in AUTOMATIC_COUNTS if count <= points.distinct(2 * count) / 2]
-    return min(counts, key=lambda count: BSplines(count).fit(points, Options()).aicc, default=4)
+    scores = {4: np.inf}
+    for count in (count for count in AUTOMATIC_COUNTS if count <= points.distinct(2 * count) / 2):
+        fit = BSplines(count).fit(points, Options())
+        scores[count] = np.nan_to_num(fit.aicc, nan=np.inf)
+        if count > 3 * min(scores, key=scores.__getitem__) and signal.looks_like_noise(
+            points.weighted(points.y - fit.fitted)
+        ):
+            break
+    return min(scores, key=scores.__getitem__)
 
 
 def _combine(name: str, functions: Mapping[str, Node], variables: Sequence[str], data: Data, options: Options) -> Fit:

@@ -22,7 +22,7 @@ from fitting.problem import Problem
 def constrain(curve: FormulaCurve, data: Data, options: Options) -> Problem:
     for kind in ("start", "bounds", "fixed", "ties"):
         _require_known(getattr(options, kind), curve.names, kind)
-    bounds = {name: _bounds(name, pair) for name, pair in options.bounds.items()}
+    bounds = {name: checked_bounds(name, pair) for name, pair in options.bounds.items()}
     fixed = {name: low for name, (low, high) in bounds.items() if low == high}
     fixed |= {name: finite(f"The fixed value of {name}", value) for name, value in options.fixed.items()}
     for name, (low, high) in bounds.items():
@@ -51,7 +51,7 @@ def _require_known(given: Mapping[str, Any], names: tuple[str, ...], kind: str) 
         )
 
 
-def _bounds(name: str, pair: Any) -> tuple[float, float]:
+def checked_bounds(name: str, pair: Any) -> tuple[float, float]:
     try:
         low, high = (
             default if limit is None else float(limit) for limit, default in zip(pair, (-np.inf, np.inf), strict=True)

@@ -100,7 +100,9 @@ def _hides_a_wave(curve: FormulaCurve, data: Data, minimum: Minimum) -> bool:
     """A wave that is faster than the spacing of a sample looks like noise there, but not between neighbours."""
     if not is_periodic(curve.tree):
         return False
-    return abs(signal.serial_correlation(_misfit(curve, data.take(slice(LARGE)), minimum.theta))) > 0.1
+    low, high = data.limits
+    first = data.take(data.x[0] <= low + (high - low) * BLOCK_ROWS / len(data))
+    return len(first) > 1000 and abs(signal.serial_correlation(_misfit(curve, first, minimum.theta))) > 0.1
 
 
 def _misfit(curve: FormulaCurve, data: Data, theta: Array) -> Array:

@@ -124,11 +124,15 @@ class Layout:
     def crowned(self) -> Mask:
         """The nearest peak to one of the data's clear maxima."""
         tops, crowned = self.finder.tops, np.zeros(len(self), bool)
-        if len(self) and len(tops):
+        if not len(self):
+            return crowned
+        if len(tops):
             distances = abs(self.apexes - tops[:, 2:3])
             distances[(distances > self.peaks[:, FWHM] / 2) | (self.peaks[:, HEIGHT] < tops[:, :1] / 4)] = np.inf
             crowned[np.argmin(distances, axis=1)[distances.min(axis=1) < np.inf]] = True
-        return crowned
+        # Noise that an instrument has smoothed makes maxima too, but none far above the usual residual.
+        usual = np.median(abs(self.residuals)) / 0.6745
+        return crowned & (self.peaks[:, HEIGHT] * np.interp(self.apexes, self.finder.x, self.finder.weight) > 5 * usual)
 
     @cached_property
     def visible(self) -> Mask:
@@ -144,7 +148,7 @@ class Layout:
             return (sums[last] - sums[first]) / (last - first)
 
         bulge = (mean(0) - (mean(-0.5) + mean(0.5)) / 2) * np.sign(heights)
-        misfit = np.sqrt(self.local_variance) / np.interp(centres, x, self.finder.points.weighted(np.ones(len(x))))
+        misfit = np.sqrt(self.local_variance) / np.interp(centres, x, self.finder.weight)
         rank = self.crowned + abs(heights) / (2 * abs(heights).max(initial=0) or 1)
         crowded = (abs(centres[:, None] - centres) < APART * np.minimum.outer(widths, widths)) & (rank[:, None] < rank)
         shoulder = (bulge > 0.08 * abs(heights)) & (abs(heights) > 4 * misfit) & ~crowded.any(axis=1)
@@ -164,8 +168,12 @@ class Finder:
         return self.points.x[0]
 
     @cached_property
+    def weight(self) -> Array:
+        return self.points.weighted(np.ones(len(self.x)))
+
+    @cached_property
     def least_variance(self) -> float:
-        return float(self.points.weighted(np.full(len(self.x), 1e-7)).mean()) ** 2
+        return float(1e-7 * self.weight.mean()) ** 2
 
     @property
     def threshold(self) -> float:
@@ -291,11 +299,17 @@ class Finder:
                 unseen += 1
         if layout.pure_noise:
             return layout
-        # Dropping a peak worsens the misfit, which could hide the next, so only so many are dropped.
-        for _ in range(min((~seen.visible).sum(), len(seen) - 1)):
-            if seen.visible.all():
+        # Dropping a peak worsens the misfit, which could hide the next, so beyond the first few only slight ones go.
+        allowance = int((~seen.visible).sum())
+        while len(seen) > 1:
+            heights = abs(seen.peaks[:, HEIGHT])
+            doomed = ~seen.visible & ((allowance > 0) | (heights < 0.1 * heights.max()))
+            if not doomed.any():
                 break
-            seen = self._without(seen, int(np.argmin(np.where(seen.visible, np.inf, seen.strengths))))
+            seen, allowance = (
+                self._without(seen, int(np.argmin(np.where(doomed, seen.strengths, np.inf)))),
+                allowance - 1,
+            )
         return seen
 
     def _justified(self, fewer: Layout, more: Layout) -> bool:

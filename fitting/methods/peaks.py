@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitting.arrays import Array
+from fitting.arrays import Array, Indices
 from fitting.curves.formula import FormulaCurve
 from fitting.curves.polynomial import PolynomialCurve
 from fitting.data import Data
 from fitting.errors import FittingError, listed
 from fitting.formula.tree import symbol, total
 from fitting.methods.base import Method, Options, require_distinct, setting
-from fitting.methods.constraints import constrain, finite
+from fitting.methods.constraints import checked_bounds, constrain, finite
 from fitting.methods.formula import variable_for
-from fitting.methods.peak_finding import CENTRE, FWHM, HEIGHT, NEAR_ITS_PLACE, Finder, Layout
+from fitting.methods.peak_finding import CENTRE, FWHM, HEIGHT, MARGIN, NEAR_ITS_PLACE, Finder, Layout
 from fitting.methods.peak_shapes import SHAPES, baseline_names, baseline_tree, peak_names, peak_tree, shape_named
 from fitting.methods.solving import assemble, descend, explained
 from fitting.problem import Problem
@@ -24,6 +24,7 @@ from fitting.solvers import thinning
 from fitting.working import Step
 
 MOST_PEAKS = 45
+DIPS_MUST_GAIN = 2.0
 SEARCH_POINTS = 3000
 DIRECTIONS = ("automatic", "peaks", "dips", "both")
 FOUND = Step(
@@ -64,13 +65,15 @@ class Peaks(Method):
         needed = (self.count or len(self.at) or 1) * len(SHAPES[self.shape].names) + len(baseline_names(self.baseline))
         require_distinct(data, needed, "This set of peaks", "Use fewer peaks or add points")
         low, high = data.limits
-        if outside := [f"{place:g}" for place in self.at if abs(place - np.clip(place, low, high)) > (high - low) / 10]:
+        if outside := [
+            f"{place:g}" for place in self.at if abs(place - np.clip(place, low, high)) > (high - low) * MARGIN / 1.9
+        ]:
             raise FittingError(f"There are no data near the peak at {listed(outside)}. Remove it, or widen the range.")
         frame = _Frame.around(data, self.baseline)
         sign, layout = self._layout(frame, options)
         if not len(layout):
             raise FittingError("No peak stands out from the noise. To fit one anyway, give the number of peaks.")
-        order = np.argsort(layout.peaks[:, CENTRE])
+        order = _numbering(frame.peaks(layout.peaks, sign)[:, CENTRE], options)
         found = np.append(frame.peaks(layout.peaks[order], sign), frame.base(layout.base, sign))
         problem = self._problem(frame, sign, layout, data, options)
         curve = problem.curve
@@ -121,7 +124,10 @@ class Peaks(Method):
             layouts[sign] = layouts[sign].finder.completed(layouts[sign], self.count)
             if layouts[sign].pure_noise and len(layouts[sign]):
                 return sign, layouts[sign]
-        best = min(signs, key=criterion)
+        # Where neither is exact, a few dips can mimic the gaps between peaks. Peaks are by far the commoner.
+        unclear = len(signs) > 1 and layouts[-1].variance * DIPS_MUST_GAIN > layouts[1].variance and len(layouts[1]) > 0
+        extra = len(signs) > 1 and len(layouts[-1]) > len(layouts[1]) > 0
+        best = 1 if unclear or extra else min(signs, key=criterion)
         return best, layouts[best]
 
     def _problem(self, frame: _Frame, sign: int, layout: Layout, data: Data, options: Options) -> Problem:
@@ -141,9 +147,23 @@ class Peaks(Method):
         free = {name: tuple(pair) for name, pair in natural.items() if name not in (*options.fixed, *options.ties)}
         return constrain(curve, data, replace(options, bounds={**free, **options.bounds}))
 
-    def _by_centre(self, theta: Array, count: int) -> np.ndarray:
+    def _by_centre(self, theta: Array, count: int) -> Indices:
         places = np.arange(count * len(SHAPES[self.shape].names)).reshape(count, -1)
         return np.append(places[np.argsort(theta[places[:, CENTRE]])], np.arange(places.size, len(theta)))
+
+
+def _numbering(centres: Array, options: Options) -> Indices:
+    """Which peak gets each number: in order of centre, except that a fixed or bounded centre claims the nearest."""
+    waiting, claimed = list(np.argsort(centres)), {}
+    for number in range(len(centres)):
+        name = f"centre{number + 1}"
+        limits = (options.fixed[name],) * 2 if name in options.fixed else options.bounds.get(name)
+        if limits is not None:
+            low, high = checked_bounds(name, limits)
+            misses = abs(centres - np.clip(centres, low, high))
+            if misses[np.argsort(centres)[number]] > misses.min() or name in options.fixed:
+                claimed[number] = waiting.pop(int(np.argmin(misses[waiting])))
+    return np.array([claimed[number] if number in claimed else waiting.pop(0) for number in range(len(centres))])
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,7 +178,7 @@ class _Frame:
 
     @classmethod
     def around(cls, data: Data, baseline: int | None) -> _Frame:
-        points = thinning.merge_repeats(thinning.means(data, SEARCH_POINTS))
+        points = thinning.merge_repeats(thinning.detailed(data, SEARCH_POINTS))
         centre, half_width = PolynomialCurve.over(*data.limits, ()).centre, np.ptp(data.limits) / 2
         level, height = 0.0 if baseline is None else np.median(points.y), np.ptp(points.y) or 1.0
         return cls(

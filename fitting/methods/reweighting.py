@@ -17,14 +17,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from fitting.arrays import Array, nonzero
 from fitting.covariance import Covariance
 from fitting.data import Data, rows_text
-from fitting.errors import FittingError, Note
+from fitting.errors import FittingError, Note, Remedy
 from fitting.methods.base import Method, Options
 from fitting.methods.solving import LARGE
 from fitting.result import Fit
-from fitting.solvers.estimator import NORMAL_MEDIAN, Estimator, Solved, Weights, trust
+from fitting.solvers.estimator import NORMAL_MEDIAN, Estimator, Solved, Weights
 from fitting.solvers.marquardt import ONLY
-from fitting.solvers.system import cost_of
-from fitting.weighing import Noise, Weighing
+from fitting.solvers.system import Residuals, cost_of
+from fitting.weighing import ROBUST, Noise, Weighing
 from fitting.working import Step, Working
 
 SCREEN_WIDTH = 7
@@ -61,20 +61,19 @@ def fit_weighed(method: Method, data: Data, weighing: Weighing, options: Options
         fit = method.fit(data, options)
         return replace(fit, problem=replace(fit.problem, weighing=weighing)) if weighing.rule else fit
 
-    def fitted(weight: Array | None, options: Options) -> Fit:
-        known = data.known and weight is data.weight and data.x_sigma is None
-        return _settle(
-            method.fit(replace(data, weight=weight, known=known, x_sigma=None), options), data, weighing, options
-        )
+    def fitted(stand_in: Data) -> Fit:
+        known = data.known and stand_in.weight is data.weight and data.x_sigma is None
+        return _settle(method.fit(replace(stand_in, known=known, x_sigma=None), options), data, weighing, options)
 
-    first = fitted(_first_weights(data, weighing), options)
-    if weighing.robust and (screened := _screened(first.weighted_data)) is not None:
+    start = replace(data, weight=_first_weights(data, weighing))
+    first = fitted(start)
+    if weighing.robust and (screened := _screened(start)) is not None:
         # Least squares may have locked on to an outlier, and then nothing near its minimum is right.
-        other = fitted(screened, options)
-        first = other if other.variance < 0.7 * first.variance else first
+        other = fitted(screened)
+        first = other if _objective(other) < _objective(first) - len(data) / 3 else first
     if weighing.correlation:
         return first
-    second = fitted(_working_weights(first), options)
+    second = fitted(replace(first.weighted_data, weight=_working_weights(first)))
     same_model = second.curve.names == first.curve.names
     return first if same_model and _objective(first) <= _objective(second) else second
 
@@ -95,16 +94,15 @@ def _first_weights(data: Data, weighing: Weighing) -> Array | None:
     return data.weight
 
 
-def _screened(data: Data) -> Array | None:
-    """Weights that pass over points far from the median of their neighbours. None if there are no such points."""
+def _screened(data: Data) -> Data | None:
+    """The data, with each point that is far from the median of its neighbours moved there. None if none is."""
     if len(data.x) > 1 or len(data) < SCREEN_WIDTH + 2:
         return None
-    y, gaps = data.y[data.order], np.empty(len(data))
-    gaps[data.order] = y - np.median(sliding_window_view(np.pad(y, SCREEN_WIDTH // 2, "reflect"), SCREEN_WIDTH), axis=1)
-    sizes = abs(data.weighted(gaps))
-    usual = np.median(abs(np.diff(data.weighted(data.y)[data.order]))) / NORMAL_MEDIAN
-    kept = trust(sizes / nonzero(usual), "bisquare")
-    return data.weighted(np.sqrt(np.maximum(kept, 1e-12))) if kept.min() == 0 else None
+    y, medians = data.y[data.order], np.empty(len(data))
+    medians[data.order] = np.median(sliding_window_view(np.pad(y, SCREEN_WIDTH // 2, "reflect"), SCREEN_WIDTH), axis=1)
+    usual = np.median(abs(np.diff(y) * data.weighted(np.ones(len(y)))[data.order][1:])) / NORMAL_MEDIAN
+    far = abs(data.weighted(data.y - medians)) > ROBUST["bisquare"] * usual
+    return replace(data, y=np.where(far, medians, data.y)) if far.any() else None
 
 
 @np.errstate(all="ignore")
@@ -145,8 +143,44 @@ def _settle(plain: Fit, data: Data, weighing: Weighing, options: Options) -> Fit
         ),
         checks=(partial(_own_checks, plain),) if plain.checks else (),
     )
+    if weighing.robust:
+        fit = _with_robust_scatter(
+            replace(fit, rss=float(np.square((data.y - fit.fitted) * (1 if fit.weight is None else fit.weight)).sum()))
+        )
     _require_usable(fit)
-    return fit
+    return _at_zero(fit) if weighing.counts else fit
+
+
+def _with_robust_scatter(fit: Fit) -> Fit:
+    """Coarsely rounded readings can put most points exactly on the curve, and then the scale is 0."""
+    assert fit.noise and fit.trust is not None
+    if fit.noise.scale**2 * len(fit.data) > 1e6 * fit.weighted_data.rounding or fit.trust.min() > 0.01:
+        return fit
+    text = (
+        "More than half the points lie exactly on the curve, so a robust fit cannot measure the scatter or the errors."
+    )
+    note = Note("no_scatter", text, Remedy("Use least squares", {"loss": "squares"}))
+    return replace(
+        fit, noise=replace(fit.noise, variance=math.nan, ordinary=math.nan), own_notes=(*fit.own_notes, note)
+    )
+
+
+def _at_zero(fit: Fit) -> Fit:
+    """Where the curve is held at 0, the counts there would seem to be known exactly, and the errors would be too small."""
+    assert fit.noise
+    weight = fit.problem.weighing.rule_weight(fit.data.x, np.maximum(fit.fitted, 1 / len(fit.data)))
+    triangle = Residuals(fit.curve, fit.data.x, fit.data.y, weight)(fit.theta[None], ONLY)[0]
+    eased, lowest = Covariance.from_triangle(triangle[:-1, :-1]), np.argmin(fit.fitted)
+    doubt = eased.stderr(fit.curve.linearise(fit.data.x[:, [lowest]], fit.theta)[1].T)[0]
+    if not fit.fitted[lowest] < 1e-3 * doubt < np.inf:
+        return fit
+    text = "The best curve touches 0, below which counts cannot go. Symmetric errors are rough here: use profile intervals."
+    return replace(
+        fit,
+        covariance=eased,
+        noise=replace(fit.noise, weight=weight),
+        own_notes=(*fit.own_notes, Note("touches_zero", text)),
+    )
 
 
 def _own_checks(plain: Fit, _: Fit) -> Iterator[Note]:
@@ -170,14 +204,18 @@ def _noise(estimator: Estimator, found: Solved, rss: float, dof: float) -> Noise
         misfit = float(cost_of(estimator.system(weights)(found.theta, ONLY)[0])) / (
             1 if problem.data.known else variance
         )
+    elif problem.weighing.robust:
+        misfit = count * math.log(np.nan_to_num(variance) + 1e-300) - (
+            0 if weight is None else 2 * np.log(weight).sum()
+        )
     else:
-        misfit = problem.data.misfit(variance * dof if problem.weighing.robust else rss, weight)
+        misfit = problem.data.misfit(rss, weight)
     if weights.scale is not None:
         residuals = (estimator.y - problem.curve.values(estimator.x, found.theta[0])) * (
             1 if weights.precision is None else weights.precision
         )
         ordinary = np.square(residuals[abs(residuals) <= ORDINARY * weights.scale[0]]).mean() * count / dof
-        return Noise(weight, variance, misfit, restored(weights.trust), float(ordinary))
+        return Noise(weight, variance, misfit, restored(weights.trust), float(weights.scale[0]), float(ordinary))
     if weights.correlation is None:
         return Noise(weight, variance, misfit)
     rho = float(weights.correlation[0])

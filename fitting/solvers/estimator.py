@@ -17,7 +17,7 @@ from fitting.result import Fit
 from fitting.solvers.likelihoods import CountResiduals, OrthogonalResiduals, WhitenedResiduals, likeliest_correlation
 from fitting.solvers.marquardt import ONLY, levenberg_marquardt
 from fitting.solvers.system import Residuals, cost_of
-from fitting.weighing import ROBUST
+from fitting.weighing import FURTHEST, ROBUST
 
 MOST_ROUNDS = 300
 NORMAL_MEDIAN = 0.6745
@@ -33,6 +33,8 @@ class Weights:
     trust: Array | None = None
     scale: Array | None = None
     correlation: Array | None = None
+    y: Array | None = None
+    """For a robust fit, y with its outliers drawn in. They pull as hard as before, but no longer swamp the sums."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +79,7 @@ class Estimator:
             return WhitenedResiduals(curve, self.x, self.y, weight, correlation=weights.correlation)
         if weights.trust is not None and objective:
             weight = np.sqrt(weights.trust) * (1 if weight is None else weight)
-        return Residuals(curve, self.x, self.y, weight)
+        return Residuals(curve, self.x, self.y if weights.y is None else weights.y, weight)
 
     @np.errstate(all="ignore")
     def weigh(self, theta: Array, loss: str | None = None) -> Weights:
@@ -89,12 +91,14 @@ class Estimator:
         elif weighing.by_y:
             precision = weighing.rule_weight(self.x, np.maximum(abs(fitted), 1e-30 * abs(self.y).max()))
         if weighing.robust:
-            sizes, floor = (
-                abs(values * (1 if precision is None else precision)) for values in (self.y - fitted, self.y)
-            )
+            unit = 1 if precision is None else precision
+            residuals = (self.y - fitted) * unit
             # Exact data have no scatter to measure by, so rounding error stands in.
-            scale = np.maximum(np.median(sizes, axis=-1) / NORMAL_MEDIAN, nonzero(1e-14 * floor.max(axis=-1)))
-            return Weights(precision, trust(sizes / scale[:, None], loss or weighing.loss), scale)
+            floor = nonzero(1e-14 * np.quantile(abs(self.y * unit), 0.75, axis=-1))
+            scale = np.maximum(np.median(abs(residuals), axis=-1) / NORMAL_MEDIAN, floor)[:, None]
+            near = np.clip(residuals, -FURTHEST * scale, FURTHEST * scale)
+            y = np.where(near == residuals, self.y, fitted + near / unit)
+            return Weights(precision, trust(abs(near) / scale, loss or weighing.loss), scale[:, 0], y=y)
         if weighing.correlation:
             return Weights(
                 precision,
@@ -121,24 +125,26 @@ class Estimator:
             limit = tolerance if loss == weighing.loss else 1e-5
             for _ in range(MOST_ROUNDS if iterated else 1):
                 part = self.only(live)
+                system = part.system(part.weigh(theta[live], loss))
+                floor = 1e-29 * np.square(system.y * (1 if system.weight is None else system.weight)).sum(axis=-1)
                 solved = levenberg_marquardt(
-                    part.system(part.weigh(theta[live], loss)),
+                    system,
                     theta[live],
                     problem.lower,
                     problem.upper,
                     steps=(1 if problem.curve.linear else 8) if iterated else 300,
                     tolerance=limit,
-                    rounding=100 * problem.data.rounding * (not weighing.by_y),
+                    rounding=floor.min(),
                     damping=1e-12 if problem.curve.linear and iterated else 1e-6,
                     tick=tick,
                 )
                 gain = solved.history[0, :, 0] - solved.cost
                 theta[live], settled[live] = (
                     solved.theta,
-                    gain <= 1e-3 * solved.cost / dof if iterated else solved.settled,
+                    gain <= 1e-3 * solved.cost / dof + floor if iterated else solved.settled,
                 )
                 trail.append(solved.trail())
-                if not (live := live[gain > limit * solved.cost]).size:
+                if not (live := live[gain > limit * solved.cost + floor]).size:
                     break
         weights = self.weigh(theta)
         triangle = self.system(weights, objective=False)(theta, np.arange(len(theta)))
@@ -151,7 +157,7 @@ class Estimator:
         """Huber's estimate, with his correction for few points."""
         assert weights.trust is not None and weights.scale is not None
         loss, count = self.problem.weighing.loss, self.y.shape[-1]
-        residuals = (self.y - self.problem.curve.values(self.x, theta)) * (
+        residuals = (weights.y - self.problem.curve.values(self.x, theta)) * (
             1 if weights.precision is None else weights.precision
         )
         squared = (residuals / weights.scale[:, None] / ROBUST[loss]) ** 2
@@ -174,4 +180,5 @@ def weights_of(fit: Fit) -> Weights:
         None if fit.weight is None else fit.weight[rows],
         None if noise is None or noise.trust is None else noise.trust[rows],
         correlation=np.array(noise.correlation) if noise and fit.problem.weighing.correlation else None,
+        y=None if fit.trust is None else fit.weighted_data.y[rows],
     )

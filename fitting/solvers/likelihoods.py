@@ -14,6 +14,7 @@ from fitting.curves.base import Curve
 from fitting.solvers.system import Residuals
 
 FOOT_STEPS = 40
+RAMP = 1e3
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,18 +23,17 @@ class CountResiduals(Residuals):
 
     def _fill(self, block: Array, theta: Array, x: Array, y: Array, weight: Array | None, rows: slice) -> None:
         mean = self._evaluate(block, theta, x)
-        # Where the count is 0, a curve just below 0 costs as much as one just above.
         size = np.maximum(abs(mean), 1e-300)
         excess = y / size - 1
         # Near the mean the deviance cancels, and its series takes over.
         near = abs(excess) < 1e-3
         stretch = np.sqrt(1 - excess / 3 + excess**2 / 6 - excess**3 / 10)
         residuals = np.where(near, excess * np.sqrt(size) * stretch, np.sign(excess) * np.sqrt(2 * kl_div(y, size)))
-        slope = np.where(near, 1 / (np.sqrt(size) * stretch), excess / residuals) * np.sign(mean)
-        # No count can come from a mean of 0 or less. A steep ramp leads back from there.
-        impossible = (mean <= 1e-300) & (y > 0)
-        block[:, :-1] *= np.where(impossible, 1e3, slope)[..., None, :]
-        block[:, -1] = np.where(impossible, 40 * np.sqrt(y) - 1e3 * mean, residuals)
+        slope = np.where(near, 1 / (np.sqrt(size) * stretch), excess / residuals)
+        # No mean can be negative, and no count can come from a mean of 0. A steep ramp leads back from there.
+        impossible = (mean < 0) | ((mean <= 1e-300) & (y > 0))
+        block[:, :-1] *= np.where(impossible, RAMP, slope)[..., None, :]
+        block[:, -1] = np.where(impossible, 40 * np.sqrt(y) - RAMP * mean, residuals)
 
 
 @dataclass(frozen=True, eq=False)

@@ -76,13 +76,13 @@ class Smoother:
         rounding allows.
         """
         ratios = np.log(self.gram[-1] + 1e-300) - np.log(self.penalty[-1])
-        usual = float(np.median(ratios))
-        return usual - 9, min(math.log(self.gram[-1].sum()) + 3, float(np.quantile(ratios, 0.1)) + 24)
+        dense, usual = np.quantile(ratios[self.gram[-1] > 0], [0.1, 0.5])
+        return float(min(usual - 9, dense - 3)), float(min(math.log(self.gram[-1].sum()) + 3, dense + 24))
 
     def best_penalty(self) -> float:
         from scipy.optimize import minimize_scalar
 
-        trials = np.linspace(*self.span, 20)
+        trials = np.linspace(*self.span, 24)
         scores = np.array([self.gcv(trial) for trial in trials])
         # By chance the score may dip again at a rougher curve. Such a dip is believed only when it is much lower.
         dips = np.flatnonzero((scores <= np.append(scores[1:], np.inf)) & (scores <= np.append(np.inf, scores[:-1])))

@@ -36,6 +36,18 @@ def means(data: Data, size: int) -> Data:
     return merge(data.take(data.order), np.linspace(0, len(data), size, endpoint=False).astype(np.intp))
 
 
+def detailed(data: Data, size: int) -> Data:
+    """Means like `means`, but in narrower bins around any that stands out from its neighbours, as a needle makes one."""
+    if len(data) <= size:
+        return ordered(data)
+    data, firsts = data.take(data.order), np.linspace(0, len(data), size, endpoint=False).astype(np.intp)
+    bends = abs(np.diff(merge(data, firsts).y, 2))
+    sharp = np.argsort(-bends)[: min(size // 50, (bends > 8 * np.median(bends)).sum())] + 1
+    width = len(data) / size
+    finer = np.unique((firsts[sharp, None] + width * np.arange(-1, 2, 1 / 16)).astype(np.intp))
+    return merge(data, np.union1d(firsts, finer[(finer > 0) & (finer < len(data))]))
+
+
 def merge(data: Data, firsts: Indices) -> Data:
     """The means of runs of sorted rows, each of which starts at one of `firsts`."""
     if data.weight is None:

@@ -214,12 +214,16 @@ class Guesser:
         varying = [part for part in parts if self._varies(part)]
         if any(not self._open(part) for part in varying) and function not in WAVES | {"exp"}:
             return self._shape(argument)
-        anchor = None
-        for part in varying:
-            centre = self._shape(part)
-            anchor = at = np.clip(self.land.inside(self.count) if centre is None else centre, 0.1, self.land.last - 0.1)
+        centres = [self._shape(part) for part in varying]
+        places = [np.clip(self.land.inside(self.count) if c is None else c, 0.1, self.land.last - 0.1) for c in centres]
+        anchor, joint = places[-1] if places else None, [None] * len(varying)
+        if function in WAVES and 1 < len(varying) <= 3 and all(map(self._ready, varying)) and self.rng.random() < 0.6:
+            joint = list(
+                self.land.wave_vectors(np.array([self._value(p, self.land.points.x, 0) for p in varying]), self.count)
+            )
+        for part, at, frequencies in zip(varying, places, joint):
             if self._ready(part):
-                self._set_pace(part, at, wave_share=0.8 / len(varying) if function in WAVES else 0)
+                self._set_pace(part, at, 0.8 / len(varying) if function in WAVES else 0, frequencies)
         # A constant inside exp is the level of the whole, which the expression around it must set.
         if anchor is not None and function != "exp" and self._ready(argument) and not any(map(self._open, varying)):
             if function in WAVES:
@@ -230,12 +234,14 @@ class Guesser:
                 self._solve(argument, self.rng.normal(0, 0.5, self.count), anchor)
         return anchor
 
-    def _set_pace(self, part: Node, at: Array, wave_share: float) -> None:
+    def _set_pace(self, part: Node, at: Array, wave_share: float, given: Array | None) -> None:
         """Make `part` change by about 1 between two places, or else turn at one of the data's frequencies."""
         beside = self.land.beside(at)
         here, there = self._at(part, at), self._at(part, beside)
         change = self._any_sign() * 10 ** (self.rng.uniform(-0.8, 0.6, self.count) - 1.5 * self._chance(0.08))
-        if wave_share and np.isfinite(there).any():
+        if given is not None:
+            change = given * (self._at(part, beside, 0) - self._at(part, at, 0)) + 1e-9 * change
+        elif wave_share and np.isfinite(there).any():
             draw = int(np.argmax(np.isfinite(there)))
             phase = self._value(part, self.land.points.x, draw)
             pace = np.ptp(phase) / np.ptp(self.land.points.x[0])

@@ -9,7 +9,7 @@ import numpy as np
 
 from fitting.arrays import Array
 from fitting.data import Data
-from fitting.solvers.search.periodogram import strongest_frequencies
+from fitting.solvers.search.periodogram import strongest_frequencies, strongest_wave_vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,3 +83,11 @@ class Landscape:
         relatives = [first, first / 2, first / 3, (first + second) / 2, beat]
         chosen = np.choose(self.rng.choice(5, count, p=[0.58, 0.15, 0.02, 0.1, 0.15]), relatives)
         return chosen + self.rng.normal(0, 0.6, count) / np.ptp(np.nan_to_num(phase, posinf=0, neginf=0))
+
+    def wave_vectors(self, phases: Array, count: int) -> Array:
+        """A row of angular frequencies for each row of `phases`, to be used together."""
+        key = phases[:, :: phases.shape[1] // 8 + 1].tobytes()
+        if key not in self._spectra:
+            self._spectra[key] = strongest_wave_vectors(phases, self.misfit)
+        found, chances = self._spectra[key]
+        return found[:, self.rng.choice(len(chances), count, p=chances)]

@@ -13,7 +13,7 @@ PADDING = 4
 """Frequencies are resolved to a quarter of a cycle over the whole range."""
 BEYOND_NYQUIST = 12
 """How much further uneven spacing is searched. A peak out there counts only if noise could not have made it."""
-MOST_CELLS = 2**21
+MOST_CELLS, WAVE_CELLS = 2**21, 2**18
 
 
 def strongest_frequencies(places: Array, values: Array) -> tuple[Array, Array]:
@@ -44,3 +44,14 @@ def strongest_frequencies(places: Array, values: Array) -> tuple[Array, Array]:
         return np.array([math.pi / span]), np.ones(1)
     tops = tops[np.argsort(-power[tops])[:PEAKS]]
     return 2 * math.pi * tops * cells / size / span, power[tops] ** 0.75 / (power[tops] ** 0.75).sum()
+
+
+def strongest_wave_vectors(phases: Array, values: Array) -> tuple[Array, Array]:
+    """The same for a wave whose angle is a sum of several terms, each a row of `phases`: a chirp, or a plane wave."""
+    phases, cells = np.nan_to_num(phases, posinf=0, neginf=0), round(WAVE_CELLS ** (1 / len(phases)) / 2)
+    grid, edges = np.histogramdd(phases.T, cells, weights=values - values.mean())
+    power = abs(np.fft.rfftn(grid, [2 * cells] * len(phases), range(len(phases)))) ** 2
+    tops = np.argpartition(-power, 3 * PEAKS, axis=None)[: 3 * PEAKS]
+    turns = (np.array(np.unravel_index(tops, power.shape)) + cells) % (2 * cells) - cells
+    chances = (power.flat[tops] / (power.max() or 1)) ** 2 + 1e-9
+    return math.pi * turns / np.array([[np.ptp(each)] for each in edges]), chances / chances.sum()
