@@ -121,7 +121,7 @@ def _restored(content: dict[str, Any]) -> SavedModel:
     ranges = _numbers([(each["from"], each["to"]) for each in predictors])
     x = np.linspace(ranges[:, 0], ranges[:, 1], LANDMARKS, axis=1)
     if len(names) == 1 and ranges.min() > 0:
-        x = np.union1d(x, np.geomspace(*ranges[0], LANDMARKS))[None]
+        x = np.union1d(x, np.geomspace(ranges[0, 0], ranges[0, 1], LANDMARKS))[None]
     clocks = tuple(_clock(each) if "origin" in each else None for each in predictors)
     curve, theta = _curve(content["curve"], names)
     data = Data(x, curve.values(x, theta), predictors=names, response=str(content["response"]), clocks=clocks)

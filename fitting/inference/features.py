@@ -11,6 +11,7 @@ import numpy as np
 from fitting.arrays import Array
 from fitting.curves.base import Curve
 from fitting.curves.quadrature import integrate
+from fitting.errors import FittingError
 from fitting.estimate import Estimate, Estimates
 from fitting.result import Fit
 

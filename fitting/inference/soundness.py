@@ -34,7 +34,10 @@ def soundness(options: Options, fit: Fit) -> Iterator[Note]:
     if cause := _undetermined(fit, options) or _runaway(fit, options) or _cancelling(fit):
         yield cause
     if fit.data.x_sigma is not None and len(fit.data.x) == 1 and _swings_within_errors(fit):
-        text = "The curve swings up and down within the errors in x, so it could pass near any points. Use a simpler model."
+        text = (
+            "The curve swings up and down within the errors in x, so it could pass near any points. Use "
+            "a simpler model."
+        )
         yield Note("swings_within_errors", text)
     if not fit.converged:
         yield _not_converged(options)

@@ -124,15 +124,11 @@ class Layout:
     def crowned(self) -> Mask:
         """The nearest peak to one of the data's clear maxima."""
         tops, crowned = self.finder.tops, np.zeros(len(self), bool)
-        if not len(self):
-            return crowned
-        if len(tops):
+        if len(self) and len(tops):
             distances = abs(self.apexes - tops[:, 2:3])
             distances[(distances > self.peaks[:, FWHM] / 2) | (self.peaks[:, HEIGHT] < tops[:, :1] / 4)] = np.inf
             crowned[np.argmin(distances, axis=1)[distances.min(axis=1) < np.inf]] = True
-        # Noise that an instrument has smoothed makes maxima too, but none far above the usual residual.
-        usual = np.median(abs(self.residuals)) / 0.6745
-        return crowned & (self.peaks[:, HEIGHT] * np.interp(self.apexes, self.finder.x, self.finder.weight) > 5 * usual)
+        return crowned
 
     @cached_property
     def visible(self) -> Mask:

@@ -24,7 +24,8 @@ from fitting.solvers import thinning
 from fitting.working import Step
 
 MOST_PEAKS = 45
-DIPS_MUST_GAIN = 2.0
+CLEAR_SKEW = 1.0
+"""With less skew than this, both peaks and dips are tried."""
 SEARCH_POINTS = 3000
 DIRECTIONS = ("automatic", "peaks", "dips", "both")
 FOUND = Step(
@@ -108,7 +109,9 @@ class Peaks(Method):
         )
 
     def _layout(self, frame: _Frame, options: Options) -> tuple[int, Layout]:
-        signs = {"peaks": [1], "dips": [-1], "both": [1]}.get(self.direction) or frame.likely_signs(self.baseline)
+        skew = frame.skew(self.baseline)
+        likely = [1 if skew > 0 else -1] if abs(skew) > CLEAR_SKEW else [1, -1]
+        signs = {"peaks": [1], "dips": [-1], "both": [1]}.get(self.direction, likely)
         places, layouts = (np.array(self.at) - frame.centre) / frame.half_width, {}
         for sign in signs:
             points = replace(frame.points, y=sign * frame.points.y)
@@ -124,10 +127,10 @@ class Peaks(Method):
             layouts[sign] = layouts[sign].finder.completed(layouts[sign], self.count)
             if layouts[sign].pure_noise and len(layouts[sign]):
                 return sign, layouts[sign]
-        # Where neither is exact, a few dips can mimic the gaps between peaks. Peaks are by far the commoner.
-        unclear = len(signs) > 1 and layouts[-1].variance * DIPS_MUST_GAIN > layouts[1].variance and len(layouts[1]) > 0
-        extra = len(signs) > 1 and len(layouts[-1]) > len(layouts[1]) > 0
-        best = 1 if unclear or extra else min(signs, key=criterion)
+        best = min(signs, key=criterion)
+        # Where neither is exact, dips can mimic the gaps between peaks. Peaks are by far the commoner.
+        if len(signs) > 1 and len(layouts[-1]) >= len(layouts[1]) > 0 and skew > -CLEAR_SKEW / 2:
+            best = 1
         return best, layouts[best]
 
     def _problem(self, frame: _Frame, sign: int, layout: Layout, data: Data, options: Options) -> Problem:
@@ -189,14 +192,12 @@ class _Frame:
             height,
         )
 
-    def likely_signs(self, baseline: int | None) -> list[int]:
-        """Peaks leave a long tail above the trend, and dips one below. If neither is clear, both are tried."""
+    def skew(self, baseline: int | None) -> float:
+        """Peaks leave a long tail above the trend, and dips one below."""
         x, y = self.points.x[0], self.points.y
         if baseline is not None:
             y = y - np.polynomial.Polynomial.fit(x, y, baseline)(x)
-        skew = np.mean(y**3) / (np.mean(y**2) ** 1.5 or 1)
-        sign = 1 if skew >= 0 else -1
-        return [sign] if abs(skew) > 1 else [sign, -sign]
+        return float(np.mean(y**3) / (np.mean(y**2) ** 1.5 or 1))
 
     def peaks(self, rows: Array, sign: int) -> Array:
         rows = rows.copy()

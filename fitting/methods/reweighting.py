@@ -166,7 +166,9 @@ def _with_robust_scatter(fit: Fit) -> Fit:
 
 
 def _at_zero(fit: Fit) -> Fit:
-    """Where the curve is held at 0, the counts there would seem to be known exactly, and the errors would be too small."""
+    """Where the curve is held at 0, the counts there would seem to be known exactly, and the errors would be
+    too small.
+    """
     assert fit.noise
     weight = fit.problem.weighing.rule_weight(fit.data.x, np.maximum(fit.fitted, 1 / len(fit.data)))
     triangle = Residuals(fit.curve, fit.data.x, fit.data.y, weight)(fit.theta[None], ONLY)[0]
@@ -174,7 +176,10 @@ def _at_zero(fit: Fit) -> Fit:
     doubt = eased.stderr(fit.curve.linearise(fit.data.x[:, [lowest]], fit.theta)[1].T)[0]
     if not fit.fitted[lowest] < 1e-3 * doubt < np.inf:
         return fit
-    text = "The best curve touches 0, below which counts cannot go. Symmetric errors are rough here: use profile intervals."
+    text = (
+        "The best curve touches 0, below which counts cannot go. Symmetric errors are rough here: use "
+        "profile intervals."
+    )
     return replace(
         fit,
         covariance=eased,

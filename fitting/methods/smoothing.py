@@ -90,7 +90,8 @@ class SmoothingSpline(Method):
             )
         elif not self.freedom and freedom > 0.8 * len(data):
             text = (
-                "Cross-validation found next to no noise, so the spline all but interpolates and its band means little. "
+                "Cross-validation found next to no noise, so the spline all but interpolates and its "
+                "band means little. "
                 "If the noise has been smoothed already, give the degrees of freedom yourself."
             )
             notes.append(Note("interpolates", text))

@@ -37,7 +37,9 @@ def means(data: Data, size: int) -> Data:
 
 
 def detailed(data: Data, size: int) -> Data:
-    """Means like `means`, but in narrower bins around any that stands out from its neighbours, as a needle makes one."""
+    """Means like `means`, but in narrower bins around any that stands out from its neighbours, as a needle
+    makes one.
+    """
     if len(data) <= size:
         return ordered(data)
     data, firsts = data.take(data.order), np.linspace(0, len(data), size, endpoint=False).astype(np.intp)

@@ -7,8 +7,9 @@ import numpy as np
 from fitting.arrays import Array
 from fitting.solvers import signal
 
-SMALLEST, CERTAIN = 0.002, 0.02
+SMALLEST, CERTAIN = 0.002, 0.12
 """As shares of the range of y. Between the two, a rise counts if smoothed noise could not have made it."""
+FLANK = 0.25
 WINDOW = 41
 
 
@@ -19,12 +20,10 @@ def clear_tops(x: Array, y: Array) -> Array:
     """
     from scipy.ndimage import median_filter
 
-    def swing(step: int) -> float:
-        return signal.noise_swing(signal.noise_level(x[::step], y[::step]), len(x))
-
-    # Instruments smooth their noise, which then shows only between points that are further apart.
-    smoothed = max((swing(step) for step in (3, 9) if len(x) >= 100 * step), default=np.inf)
-    least = np.full(len(x) - 1, max(swing(1), np.clip(smoothed, SMALLEST * np.ptp(y), CERTAIN * np.ptp(y)), 1e-300))
+    swing = signal.noise_swing(signal.noise_level(x, y), len(x))
+    least = np.full(
+        len(x) - 1, max(swing, np.clip(10 * _quietest(x, y), SMALLEST * np.ptp(y), CERTAIN * np.ptp(y)), 1e-300)
+    )
     if len(x) > 2 * WINDOW:
         # Counting noise is larger on a peak than beside it.
         local = median_filter(abs(np.diff(y, 6)), WINDOW) / (0.6745 * np.sqrt(924))
@@ -38,4 +37,14 @@ def clear_tops(x: Array, y: Array) -> Array:
             above = left + np.flatnonzero(y[left : right + 1] >= y[top] - prominence / 2)
             first, last = x[max(above[0] - 1, 0)] + x[above[0]], x[above[-1]] + x[min(above[-1] + 1, len(x) - 1)]
             found.append((prominence, y[top], x[top], (last - first) / 2))
+    # A steep rise into either end is the flank of a peak that lies beyond it.
+    for end, foot in ((0, turns[1]), (len(x) - 1, turns[-2])):
+        if len(turns) > 2 and y[end] - y[foot] > max(FLANK * np.ptp(y), least[min(end, len(x) - 2)]):
+            found.append((y[end] - y[foot], 1.2 * y[end], x[end] + (x[end] - x[foot]) / 4, abs(x[end] - x[foot])))
     return np.array(sorted(found, reverse=True)).reshape(-1, 4)
+
+
+def _quietest(x: Array, y: Array) -> float:
+    """The scatter of the calmest stretch. Noise that an instrument has smoothed shows here, unlike between neighbours."""
+    stretches = np.array_split(np.arange(len(x)), min(8, len(x) // 20 + 1))
+    return min(np.std(y[rows] - np.polynomial.Polynomial.fit(x[rows], y[rows], 2)(x[rows])) for rows in stretches)
