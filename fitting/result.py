@@ -16,6 +16,7 @@ from fitting.columns import as_numbers
 from fitting.covariance import Covariance
 from fitting.curves.base import Curve
 from fitting.curves.equations import equated, with_names, written
+from fitting.curves.landmarks import LANDMARKS, landmarks
 from fitting.curves.quadrature import integrate
 from fitting.data import Data
 from fitting.errors import FittingError, Note, listed
@@ -24,8 +25,6 @@ from fitting.problem import Problem
 from fitting.rounding import plus_minus
 from fitting.weighing import FURTHEST, NO_STATISTICS, Noise, error_meaning, reading_weight
 from fitting.working import Working
-
-LANDMARKS = 2048
 
 
 def corrected_aic(misfit: float, points: int, parameters: float) -> float:
@@ -221,20 +220,8 @@ class Fit:
 
     @cached_property
     def landmarks(self) -> Array:
-        """Sorted x values across the data's range that are dense wherever the data are."""
-        x = self.data.x[0][self.data.order]
-        if len(x) < LANDMARKS or len(self.data.x) > 1:
-            between = np.interp(np.linspace(0, len(x) - 1, min(4 * len(x) - 3, LANDMARKS)), np.arange(len(x)), x)
-            return np.unique(
-                np.concatenate([x[:: len(x) // LANDMARKS + 1], between, np.linspace(*self.data.limits, 257)])
-            )
-        # Of many points, more are kept where the curve travels up and down, so that no needle or wave is lost.
-        travel = np.cumsum(
-            abs(np.nan_to_num(np.diff(self.curve.values(x[None], self.theta), prepend=np.nan), posinf=0, neginf=0))
-        )
-        busy = np.searchsorted(travel, np.linspace(0, travel[-1], 8 * LANDMARKS)[1:-1])
-        rows = np.concatenate([np.arange(0, len(x), len(x) // LANDMARKS), busy - 1, busy]).clip(0, len(x) - 1)
-        return np.unique(np.append(x[rows], np.linspace(*self.data.limits, 257)))
+        self.require_one_predictor("That")
+        return landmarks(self.curve, self.theta, self.data.x[0][self.data.order])
 
     def band(
         self, x: Any, kind: str = "confidence", level: float = 0.95, *, sigma: Any = None, weights: Any = None

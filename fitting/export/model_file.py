@@ -15,6 +15,7 @@ from fitting.arrays import Array
 from fitting.columns import TIME_UNITS, Clock
 from fitting.curves.base import ChebyshevSeries, Curve, Expression, Form
 from fitting.curves.formula import FormulaCurve
+from fitting.curves.landmarks import LANDMARKS
 from fitting.curves.polynomial import PolynomialCurve, plain_powers
 from fitting.curves.spline import PiecewiseCurve
 from fitting.data import Data
@@ -25,7 +26,7 @@ from fitting.formula.parser import parse
 from fitting.formula.tree import substitute, symbol, terms, total
 from fitting.limits import MODEL_FILE_BYTES, PARAMETERS, POLYNOMIAL_DEGREE
 from fitting.problem import Problem
-from fitting.result import LANDMARKS, Fit
+from fitting.result import Fit
 
 FORMAT, VERSION = "fitboard-model", 1
 

@@ -11,16 +11,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import fdtrc, ndtr, stdtr
 
-from fitting.arrays import Array, Indices, Mask, length, nonzero
+from fitting.arrays import Array, Indices, Mask, nonzero
 from fitting.data import rows_text
 from fitting.errors import Note, Remedy
 from fitting.inference.diagnostics import MANY, Diagnostics, diagnose
+from fitting.inference.randomness import neighbours_alike, outliers, smooth_misfit, unlike_noise
 from fitting.result import Fit
 from fitting.solvers import signal
 
-PATTERN_CHANCE, OUTLIER_CHANCE = 0.002, 0.005
 SCATTER_EVIDENCE = 8.0
 """Twice the log of the likelihood ratio at which uneven scatter is believed."""
 DECIDING_LEVERAGE = {True: 0.95, False: 0.995}
@@ -85,8 +84,8 @@ def residual_notes(fit: Fit) -> Iterator[Note]:
     # Repeats of one x have no order, so they count as one.
     merged = np.add.reduceat(everywhere, firsts) / np.sqrt(np.diff(firsts, append=len(everywhere)))
     novel = 1e-6 if fit.data.x_sigma is None else 0.05 * math.sqrt(kept.sum())
-    alike = len(fit.data.x) > 1 and _neighbours_alike(fit.data.x[:, seen.rows[sample][kept]], residuals[kept])
-    if alike or _unlike_noise(merged) or _smooth_misfit(places[sample][kept], residuals[kept], basis[kept], novel):
+    alike = len(fit.data.x) > 1 and neighbours_alike(fit.data.x[:, seen.rows[sample][kept]], residuals[kept])
+    if alike or unlike_noise(merged) or smooth_misfit(places[sample][kept], residuals[kept], basis[kept], novel):
         yield _pattern_note(fit, values)
         return
     if scatter:
@@ -102,25 +101,6 @@ def residual_notes(fit: Fit) -> Iterator[Note]:
             else Remedy("Use a robust fit", {"loss": "bisquare"}),
             tuple(rows.tolist()),
         )
-
-
-@np.errstate(all="ignore")
-def outliers(residuals: Array, leverage: Array, dof: float) -> Mask:
-    """Rosner's test: each of the largest is judged by the scatter of the smaller, so none can hide another."""
-    count, squares = len(residuals), residuals**2 / np.maximum(1 - leverage, 1e-6)
-    most = int(min(max(count // 5, 1), max(dof // 4, 1), 50_000))
-    worst = np.argpartition(-squares, most - 1)[:most]
-    worst = worst[np.argsort(-squares[worst])]
-    largest, removed = squares[worst], np.arange(1, most + 1)
-    taken = np.cumsum(residuals[worst] ** 2)
-    # Refitting without one point takes exactly this from the sum. For more points, the fit is left as it is.
-    taken[0] = largest[0]
-    rest = np.maximum(residuals @ residuals - taken, 0) / (dof - removed)
-    ratios = np.sqrt(largest / np.maximum(rest, 1e-30 * largest[0] + 1e-300))
-    tried = np.flatnonzero(ratios > 3)
-    chances = 2 * count * stdtr(dof - removed[tried], -ratios[tried])
-    found = tried[chances < OUTLIER_CHANCE / np.minimum(removed[tried], 3)]
-    return squares >= largest[found[-1]] if found.size else np.zeros(count, bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,50 +133,6 @@ def _scatter(fit: Fit, rows: Indices, sample: slice, linear: _Linearised, kept: 
     )
     remedy = Remedy(f"Weigh by {rule.replace('^2', '²')}", {"weights": rule}) if rule else None
     return _Scatter(weights[best], Note("scatter_grows", f"{text} Weigh the points by their precision.", remedy))
-
-
-def _unlike_noise(merged: Array) -> bool:
-    """Whether neighbours are alike, or a run of them stands out, or one frequency does (Fisher's test)."""
-    count = len(merged)
-    if count >= 10 and ndtr(-signal.serial_correlation(merged) * math.sqrt(count)) < PATTERN_CHANCE:
-        return True
-    if count < 30:
-        return False
-    power = abs(np.fft.rfft(merged[: 2**16])[1:-1]) ** 2
-    periodic = len(power) * (1 - power.max() / nonzero(power.sum())) ** (len(power) - 1) < PATTERN_CHANCE
-    return periodic or signal.strongest_run(merged, shortest=3) > math.sqrt(2 * math.log(count)) + 1.8
-
-
-def _neighbours_alike(x: Array, residuals: Array) -> bool:
-    """Whether each residual resembles that of the nearest other point, in the space of several predictors."""
-    from scipy.spatial import KDTree
-
-    points, group = np.unique((x / nonzero(x.std(axis=1, keepdims=True))).T, axis=0, return_inverse=True)
-    if len(points) < 20:
-        return False
-    merged = np.bincount(group, residuals) / np.sqrt(np.bincount(group))
-    nearest = KDTree(points).query(points, 2)[1][:, 1]
-    pairs = np.unique(np.sort([np.arange(len(points)), nearest], axis=0), axis=1)
-    products = merged[pairs[0]] * merged[pairs[1]]
-    return bool(ndtr(-products.sum() / nonzero(length(products))) < PATTERN_CHANCE)
-
-
-@np.errstate(all="ignore")
-def _smooth_misfit(places: Array, residuals: Array, basis: Array, novel: float) -> bool:
-    """Whether a few smooth functions explain too much, by F tests. Each must be `novel` far from the model's own."""
-    dof, energy, most = len(residuals) - basis.shape[1], residuals @ residuals, min(basis.shape[1], 30) + 10
-    ranks = np.unique(places, return_inverse=True)[1]
-    for scale, counts in ((places, (1, 3)), (ranks, (10,))):
-        functions = np.polynomial.chebyshev.chebvander(2 * (scale - scale[0]) / nonzero(np.ptp(scale)) - 1, most)
-        functions -= basis @ (basis.T @ functions)
-        extra, triangle = np.linalg.qr(functions[:, length(functions, axis=0) > novel])
-        gains = np.square(residuals @ extra)[: np.argmin(np.append(abs(np.diag(triangle)) > novel, False))]
-        for added in {min(count, len(gains), dof - 2) for count in counts} - {0}:
-            explained = gains[:added].sum()
-            ratio = explained / added / max(energy - explained, 1e-15 * energy) * (dof - added)
-            if fdtrc(added, dof - added, ratio) < PATTERN_CHANCE:
-                return True
-    return False
 
 
 def _pattern_note(fit: Fit, residuals: Array) -> Note:

@@ -15,7 +15,8 @@ from fitting.formula.tree import symbol, total
 from fitting.methods.base import Method, Options, require_distinct, setting
 from fitting.methods.constraints import checked_bounds, constrain, finite
 from fitting.methods.formula import variable_for
-from fitting.methods.peak_finding import CENTRE, FWHM, HEIGHT, MARGIN, NEAR_ITS_PLACE, Finder, Layout
+from fitting.methods.peak_finding import MARGIN, NEAR_ITS_PLACE, Finder
+from fitting.methods.peak_layout import CENTRE, FWHM, HEIGHT, Layout
 from fitting.methods.peak_shapes import SHAPES, baseline_names, baseline_tree, peak_names, peak_tree, shape_named
 from fitting.methods.solving import assemble, descend, explained
 from fitting.problem import Problem

@@ -7,11 +7,12 @@ matter. λ follows the ratio of actual to predicted gain, by Nielsen's rule.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from fitting.arrays import Array, Mask, length, nonzero
+from fitting.arrays import Array, Indices, Mask, length, nonzero
 from fitting.covariance import Covariance
 from fitting.solvers.system import System, cost_of
 
@@ -100,6 +101,23 @@ def levenberg_marquardt(
     settled = np.isfinite(cost)
     settled[live] = cost_of(triangles[live, :-1]) <= tolerance * cost[live] + rounding
     return Solutions(theta, cost, triangles, settled, history)
+
+
+@np.errstate(all="ignore")
+def in_logarithms(system: System, start: Array, lower: Array, upper: Array, **options: Any) -> Solutions:
+    """The same descent in the logarithm of each parameter's size, so that each keeps its sign."""
+    start = np.clip(start, lower, upper)
+    signs = np.where(start < 0, -1.0, 1.0)
+
+    def transformed(logarithms: Array, problems: Indices) -> Array:
+        theta = signs[problems] * np.exp(logarithms)
+        triangles = system(theta, problems)
+        triangles[..., :-1] *= np.nan_to_num(theta)[:, None]
+        return triangles
+
+    box = np.log(np.sort([signs * lower, signs * upper], axis=0).clip(1e-300))
+    solved = levenberg_marquardt(transformed, np.log(abs(start).clip(1e-300)), box[0], box[1], **options)
+    return replace(solved, theta=np.clip(signs * np.exp(solved.theta), lower, upper))
 
 
 def joined(before: Array, after: Array) -> Array:

@@ -45,6 +45,9 @@ def clear_tops(x: Array, y: Array) -> Array:
 
 
 def _quietest(x: Array, y: Array) -> float:
-    """The scatter of the calmest stretch. Noise that an instrument has smoothed shows here, unlike between neighbours."""
+    """The scatter of the calmest stretch.
+
+    Noise that an instrument has smoothed shows here, unlike between neighbours.
+    """
     stretches = np.array_split(np.arange(len(x)), min(8, len(x) // 20 + 1))
     return min(np.std(y[rows] - np.polynomial.Polynomial.fit(x[rows], y[rows], 2)(x[rows])) for rows in stretches)

@@ -188,6 +188,9 @@ class Guesser:
         parts = self._in_order(terms(whole))
         centres = [place for part in parts if (place := self._shape(part, divides)) is not None]
         anchor = centres[0] if centres else None
+        if not self.patient and self._varies(whole) and all(map(self._open, parts)) and self.rng.random() < 0.4:
+            # With no term settled, one is given its usual size so that the others can still cancel it.
+            self._settle_anyhow(parts[0], self.land.inside(self.count))
         for part in parts:
             settled = [other for other in parts if not self._open(other)]
             if not (settled and self._ready(part)) or (

@@ -16,7 +16,7 @@ from fitting.formula.structure import Separated, multiplied_out
 from fitting.formula.tree import Node, terms, walk
 from fitting.problem import Problem
 from fitting.solvers import signal, thinning
-from fitting.solvers.marquardt import ONLY, joined, levenberg_marquardt
+from fitting.solvers.marquardt import ONLY, in_logarithms, joined, levenberg_marquardt
 from fitting.solvers.search.guessing import Guesser, is_periodic
 from fitting.solvers.search.landscape import Landscape
 from fitting.solvers.search.projection import Projection
@@ -61,6 +61,7 @@ class Search:
         self.rng = np.random.default_rng(0)
         self.bounds = dict(zip(self.curve.free, zip(problem.lower, problem.upper)))
         self.rounding = 1e6 * self.data.rounding
+        self._by_ratios = False
         self._drawn: Array = np.empty(0)
         self.found: list[Candidate] = []
         """Every minimum that was reached, best first."""
@@ -72,6 +73,8 @@ class Search:
         parts = _parts(self.curve.tree, self.curve.separated, self.curve.predictors)
         earlier, self.found = self.found, []
         for attempt in range(self.effort.attempts):
+            # Where only a product of parameters is well determined, its valley is straight in their logarithms.
+            self._by_ratios = bool(attempt % 2)
             self.race()
             for _ in range(MOST_IMPROVEMENTS):
                 if not (self.found and (any(self._redraw(*move) for move in self._moves(parts)) or self._jiggle())):
@@ -193,16 +196,9 @@ class Search:
         if not racers:
             return []
         starts = np.array([racer.nonlinear for racer in racers])
-        solved = levenberg_marquardt(
-            system,
-            starts,
-            system.lower,
-            system.upper,
-            steps=steps,
-            tolerance=SAME / 30,
-            rounding=self.rounding / 100,
-            tick=self.tick,
-        )
+        options = {"steps": steps, "tolerance": SAME / 30, "rounding": self.rounding / 100, "tick": self.tick}
+        descend = in_logarithms if self._by_ratios else levenberg_marquardt
+        solved = descend(system, starts, system.lower, system.upper, **options)  # type: ignore[operator]
         ranked = (k for k in np.argsort(solved.cost) if np.isfinite(solved.cost[k]))
         return [Candidate(solved.theta[k], solved.cost[k], joined(racers[k].trail, solved.trail(k))) for k in ranked]
 
