@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import statistics
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -119,23 +118,21 @@ def fit_many(
             on_count(len(outcomes), len(series))
     fits = {name: found for name in series if isinstance(found := outcomes[name], Fit)}
     if shared and fits:
-        usual = statistics.mode(found.curve.names for found in fits.values())
-        for name in [name for name, found in fits.items() if found.curve.names != usual]:
-            outcomes[name] = FittingError(
-                f"It came out as {fits.pop(name).name}, unlike the others. Give the model's size."
-            )
-        fits = fit_together(
-            fits,
-            shared,
-            options,
-            lambda name, common: _fitted(method, jobs[name], replace(options, fixed={**options.fixed, **common})),
-        )
-    failures = {name: str(outcomes[name]) for name in series if name not in fits}
-    return Fits({name: _with_checks(found, options) for name, found in fits.items()}, failures, shared)
+
+        def given(name: str, common: dict[str, float]) -> Fit:
+            return _fitted(method, jobs[name], replace(options, fixed={**options.fixed, **common}))
+
+        outcomes |= fit_together(fits, [name for name in jobs if name not in fits], shared, options, given)
+    checked = _checker(options)
+    return Fits(
+        {name: checked(found) for name in series if isinstance(found := outcomes[name], Fit)},
+        {name: str(outcomes[name]) for name in series if not isinstance(outcomes[name], Fit)},
+        shared,
+    )
 
 
 def run(method: Method, job: Job, options: Options) -> Fit:
-    return _with_checks(_fitted(method, job, options), options)
+    return _checker(options)(_fitted(method, job, options))
 
 
 def _fitted(method: Method, job: Job, options: Options) -> Fit:
@@ -153,10 +150,10 @@ def _fitted(method: Method, job: Job, options: Options) -> Fit:
     return fit_weighed(method, job.data, job.weighing, options)
 
 
-def _with_checks(found: Fit, options: Options) -> Fit:
+def _checker(options: Options) -> Callable[[Fit], Fit]:
     # Notes are worked out later, when the caller's progress report may have gone.
     sound = partial(soundness, replace(options, progress=None))
-    return replace(found, checks=(sound, *found.checks, residual_notes, scatter_notes))
+    return lambda found: replace(found, checks=(sound, *found.checks, residual_notes, scatter_notes))
 
 
 def as_method(model: str | Method) -> Method:

@@ -61,11 +61,11 @@ class _Profiler:
     @cached_property
     def units(self) -> Array:
         """For each parameter, the rise in cost at one standard error."""
-        if self.fit.problem.weighing.robust:
-            # Robust weights misstate the curvature, so the profile is scaled to agree with the errors near the fit.
-            inverse = Covariance.from_triangle(self._triangle[:-1, :-1])
-            return (self.errors / nonzero(length(inverse.spread(self.fit.gradient)))) ** 2
-        return np.full(len(self.errors), self.fit.variance)
+        if self.fit.problem.weighing.counts:
+            return np.full(len(self.errors), self.fit.variance)
+        # This is the variance, unless robust weights or a summary of the data misstate the curvature.
+        inverse = Covariance.from_triangle(self._triangle[:-1, :-1])
+        return (self.errors / nonzero(length(inverse.spread(self.fit.gradient)))) ** 2
 
     def at(self, which: Indices, targets: Array, scales: Array, starts: Array) -> tuple[Array, Array, Array]:
         """Pull each parameter to its target. Returns the thetas, the values reached, and the distances in errors."""

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import statistics
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -32,13 +34,32 @@ TOGETHER = Working(
 )
 
 
+Given = Callable[[str, dict[str, float]], Fit]
+"""Fits the named series alone, with these parameters fixed."""
+
+
 def fit_together(
-    separate: Mapping[str, Fit],
-    shared: Collection[str],
-    options: Options,
-    given: Callable[[str, dict[str, float]], Fit],
-) -> dict[str, Fit]:
-    """From the series' separate fits. `given` refits one series with these parameters fixed."""
+    separate: Mapping[str, Fit], failed: Collection[str], shared: Collection[str], options: Options, given: Given
+) -> dict[str, Fit | FittingError]:
+    """From the series' separate fits. One that `failed` alone may have enough points for its own parameters."""
+    usual = statistics.mode(fit.curve.names for fit in separate.values())
+    members = {name: fit for name, fit in separate.items() if fit.curve.names == usual}
+    unlike = {
+        name: FittingError(f"It came out as {fit.name}, unlike the others. Give the model's size.")
+        for name, fit in separate.items()
+        if name not in members
+    }
+    first = next(iter(members.values()))
+    for name in failed if isinstance(first.curve, FormulaCurve) and {*shared} <= {*first.curve.free} else ():
+        with suppress(FittingError):
+            found = given(name, {parameter: first.params[parameter] for parameter in shared})
+            if found.curve.names == usual:
+                theta = np.array([found.params[parameter] for parameter in first.curve.free])  # type: ignore[attr-defined]
+                members[name] = replace(found, problem=replace(first.problem, data=found.data), theta=theta)
+    return {**_jointly(members, shared, options, given), **unlike}
+
+
+def _jointly(separate: Mapping[str, Fit], shared: Collection[str], options: Options, given: Given) -> dict[str, Fit]:
     fits, first = list(separate.values()), next(iter(separate.values()))
     curve, weighing = first.curve, first.problem.weighing
     if not isinstance(curve, FormulaCurve):

@@ -83,6 +83,12 @@ def test_shared_parameters_match_one_stacked_fit(sigma):
         assert_allclose(list(fit.stderr.values()), errors[[1 + 2 * k, 0, 2 + 2 * k]], rtol=1e-5)
 
 
+def test_a_series_too_short_to_be_fitted_alone_can_share():
+    series = decays(sizes=(20, 45, 2))
+
+    assert fitting.fit_many(series, DECAY, shared="tau")["s2"].params["a"] == pytest.approx(stacked(series)[0][5])
+
+
 def test_a_flat_series_does_not_mislead_a_shared_fit():
     series = decays() | {"flat": (np.arange(10.0), 0.05 * np.random.default_rng(1).standard_normal(10))}
 
