@@ -15,6 +15,7 @@ from fitting.methods.base import GRADIENT_DESCENT, LEAST_SQUARES, Options
 from fitting.methods.nonlinear import SEARCH_POINTS, summarise
 from fitting.result import Fit
 from fitting.solvers.marquardt import levenberg_marquardt
+from fitting.solvers.search.canonical import phases
 from fitting.solvers.search.projection import Projection
 
 UNSOUND = frozenset(
@@ -23,6 +24,7 @@ UNSOUND = frozenset(
 """The codes of notes after which a fit's numbers should not be used."""
 LOOSE = 0.3
 """A parameter whose error is a larger share of it than this is tried far from its value."""
+REACHES = (2, 8, 40)
 CANCELLING = 10.0
 
 
@@ -134,10 +136,12 @@ def _runaway(fit: Fit, options: Options) -> Note | None:
     here = system.nonlinear_part(fit.theta)
     spread = np.array([errors[name] for name in system.names])
     limit = system.costs(here[None])[0] + fit.multiplier(0.95) ** 2 * fit.variance
-    loose = np.flatnonzero(~(spread <= LOOSE * abs(here)))[:8]
+    # A phase comes round again however far it is moved.
+    loose = np.flatnonzero(~(spread <= LOOSE * abs(here)) & ~np.isin(system.names, phases(curve)))[:8]
+    costs = np.zeros((len(here), len(REACHES)))
     outward = np.copysign(np.fmax(abs(here), np.fmin(spread, 1e3 * abs(here))), here)
     trials = np.tile(here, (len(loose), 1))
-    for reach in (2, 8, 40):
+    for step, reach in enumerate(REACHES):
         targets = here[loose] + reach * outward[loose]
         allowed = (targets >= system.lower[loose]) & (targets <= system.upper[loose]) & (targets != here[loose])
         loose, trials, targets = loose[allowed], trials[allowed], targets[allowed]
@@ -146,8 +150,10 @@ def _runaway(fit: Fit, options: Options) -> Note | None:
         pinned = np.arange(len(here)) == loose[:, None]
         box = (np.where(pinned, targets[:, None], edge) for edge in (system.lower, system.upper))
         solved = levenberg_marquardt(system, trials, *box, steps=15, tolerance=1e-5)
+        costs[loose, step] = solved.cost
         loose, trials = loose[solved.cost <= limit], solved.theta[solved.cost <= limit]
-    names = [system.names[k] for k in loose]
+    # A cost that still rises ever faster will set a limit, as for an amplitude that is known only in its logarithm.
+    names = [system.names[k] for k in loose if np.diff(costs[k], 2)[0] <= 1e-3 * fit.variance]
     if not names:
         return None
     return Note(

@@ -94,3 +94,11 @@ def test_diagnostics_match_statsmodels():
     assert_allclose(seen.correlations()[1], reference.cov_params() / np.outer(errors, errors))
     assert seen.histogram()[1].sum() == 60
     assert_allclose(seen.quantiles()[1], np.sort(influence.resid_studentized_internal))
+
+
+@pytest.mark.parametrize(
+    ("formula", "curve"),
+    [("a*sin(w*x + p)", np.sin(3 * x)), ("K/(1 + b*exp(-r*x))", 1 / (1 + np.exp((5 - x) / 4)))],
+)
+def test_a_distant_origin_makes_no_runaway(formula, curve):
+    assert "runaway" not in notes(x + 2000, curve + 0.003 * noise, formula)

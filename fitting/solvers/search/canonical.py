@@ -91,6 +91,10 @@ def alike_in_form(curve: FormulaCurve, thetas: Array, model: Array) -> Mask:
     return np.logical_and.reduce([trait[1:] == trait[0] for trait in traits])
 
 
+def phases(curve: FormulaCurve) -> list[str]:
+    return [name for name, _ in _roles(curve.tree, curve.separated, curve.predictors).phases]
+
+
 def _mirrors(values: dict[str, float], names: tuple[str, ...], roles: _Roles) -> Iterator[dict[str, float]]:
     few = names[:8]
     flips = [(), *(chosen for size in (1, 2, 3) for chosen in combinations(few, size)), names]

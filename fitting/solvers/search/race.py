@@ -16,7 +16,7 @@ from fitting.formula.structure import Separated, multiplied_out
 from fitting.formula.tree import Node, terms, walk
 from fitting.problem import Problem
 from fitting.solvers import signal, thinning
-from fitting.solvers.marquardt import ONLY, in_logarithms, joined, levenberg_marquardt
+from fitting.solvers.marquardt import ONLY, Solutions, in_logarithms, joined, levenberg_marquardt
 from fitting.solvers.search.guessing import Guesser, is_periodic
 from fitting.solvers.search.landscape import Landscape
 from fitting.solvers.search.projection import Projection
@@ -196,9 +196,17 @@ class Search:
         if not racers:
             return []
         starts = np.array([racer.nonlinear for racer in racers])
-        options = {"steps": steps, "tolerance": SAME / 30, "rounding": self.rounding / 100, "tick": self.tick}
-        descend = in_logarithms if self._by_ratios else levenberg_marquardt
-        solved = descend(system, starts, system.lower, system.upper, **options)  # type: ignore[operator]
+        descend: Callable[..., Solutions] = in_logarithms if self._by_ratios else levenberg_marquardt
+        solved = descend(
+            system,
+            starts,
+            system.lower,
+            system.upper,
+            steps=steps,
+            tolerance=SAME / 30,
+            rounding=self.rounding / 100,
+            tick=self.tick,
+        )
         ranked = (k for k in np.argsort(solved.cost) if np.isfinite(solved.cost[k]))
         return [Candidate(solved.theta[k], solved.cost[k], joined(racers[k].trail, solved.trail(k))) for k in ranked]
 
