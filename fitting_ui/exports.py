@@ -72,7 +72,8 @@ def equation(fit: Fit, key: str = "equation-language") -> None:
 def _figure(analysis: Analysis, table: pd.DataFrame, fit: Fit, stem: str) -> None:
     with _group("Figure", "For print, with the axes and bands chosen on Fit."):
         buttons = st.container(horizontal=True, width="content")
-        with st.popover("Size and preview", type="tertiary", key="figure-options", on_change="rerun") as options:
+        options = st.popover("Size and preview", type="tertiary", key="figure-options", on_change="rerun")
+        with options:
             width = st.radio("Width", list(WIDTHS), 1, WIDTHS.__getitem__, key="figure-width", horizontal=True)
             residuals = st.toggle("Residuals", True, key="figure-residuals")
             draw = partial(figure_file, analysis, table, fit, width=width, residuals=residuals)

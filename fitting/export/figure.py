@@ -16,6 +16,7 @@ from fitting.export.canvas import DOTS_PER_INCH, MIME_TYPES, as_label, canvas, s
 from fitting.inference.goodness import replicates
 from fitting.result import Fit
 from fitting.tables.roles import axis_label
+from fitting.tables.units import unit_in_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,26 +53,27 @@ def figure_file(
         plot.set_scales(main, bottom)
         plot.observed(main)
         plot.left_out(main)
-        shown = tuple(main.dataLim.intervaly)
+        shown = main.dataLim.intervaly.copy()
         plot.curves(main)
-        plot.limit_y(main, np.array(shown))
+        plot.limit_y(main, shown)
         if residuals:
             plot.residuals(bottom)
         plot.mark_zero(panels)
-        x, y = axis_label(table, analysis.x), axis_label(table, analysis.y)
-        unit = table.attrs.get("units", {}).get(analysis.y)
-        if plot.several:
-            x, y = f"Fitted {y}", f"Observed {y}"
+        x, y, misfit = plot.titles(table)
         bottom.xaxis.label.set(**as_label(x, int(width / 2)))
         main.yaxis.label.set(**as_label(y, int(width / 3.2)))
         if residuals:
-            bottom.yaxis.label.set(**as_label(f"Residual ({unit})" if unit else "Residual", 14))
-        handles = dict(zip(*reversed(main.get_legend_handles_labels())))
-        order = sorted(handles, key=lambda name: not name.startswith(("Data", "Mean")))
-        spacing = {"columnspacing": 1.2, "handlelength": 1.5, "handletextpad": 0.5, "borderaxespad": 0.2}
-        figure.legend(map(handles.get, order), order, loc="outside upper center", ncols=int(width // 28), **spacing)
+            bottom.yaxis.label.set(**as_label(misfit, 14))
+        _add_legend(main, columns=int(width // 24))
         figure.align_ylabels()
         return saved(figure, form, dpi)
+
+
+def _add_legend(axes: Axes, columns: int) -> None:
+    """Above the panels, where it hides no point. The components share one entry."""
+    handles = dict(zip(*reversed(axes.get_legend_handles_labels())))
+    spacing = {"columnspacing": 1.2, "handlelength": 1.5, "handletextpad": 0.5, "borderaxespad": 0.2}
+    axes.figure.legend(handles.values(), handles, loc="outside upper center", ncols=columns, **spacing)
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,17 @@ class _Plot:
         """Matplotlib counts dates in days since 1970."""
         scale = self.scene.scale
         return scale.position(x) / MILLISECONDS_A_DAY if scale.clock else scale.placed(x)
+
+    def titles(self, table: pd.DataFrame) -> tuple[str, str, str]:
+        """Of x, y and the residuals."""
+        analysis = self.scene.analysis
+        x, y = axis_label(table, analysis.x), axis_label(table, analysis.y)
+        if self.several:
+            x, y = f"Fitted {y}", f"Observed {y}"
+        elif analysis.x in table and getattr(table[analysis.x].dtype, "tz", None):
+            x += " (UTC)"
+        unit = table.attrs.get("units", {}).get(analysis.y) or unit_in_name(analysis.y)
+        return x, y, f"Residual ({unit})" if unit else "Residual"
 
     def set_scales(self, main: Axes, bottom: Axes) -> None:
         from matplotlib import dates

@@ -53,5 +53,5 @@ def _constraints(analysis: Analysis, fit: Fit) -> list[str]:
         f"{row.name} {words} {getattr(row, cell)}"
         for row in analysis.model.constraints
         for cell, words in wordings.items()
-        if getattr(row, cell) and row.name in fit.curve.names
+        if getattr(row, cell).lstrip("+-") not in ("", "inf") and row.name in fit.curve.names
     ]

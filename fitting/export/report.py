@@ -15,6 +15,7 @@ from fitting.export import tables
 from fitting.export.canvas import canvas, saved
 from fitting.export.figure import figure_file
 from fitting.export.methods_text import methods_text
+from fitting.formula.printing import latex_name
 from fitting.methods.base import Progress
 from fitting.result import Fit
 from fitting.tables.writer import to_csv
@@ -69,7 +70,11 @@ def _equation(fit: Fit) -> str:
         with suppress(FittingError):
             text = fit.equation("text", numbers=True)
             shown = f"<pre>{escape(text)}</pre>" * (len(text) <= MOST_WRITTEN)
-    return _typeset(fit.equation("latex")) + (shown or "<p>It is too long to write out. Export it as Python or C.</p>")
+    latex = fit.equation("latex")
+    if len(latex) > MOST_TYPESET and len(fit.parts) > 2:
+        first = next(iter(fit.parts.values())).latex(fit.theta)
+        latex = rf"{latex_name(fit.data.response)} = {first} + \dots"
+    return _typeset(latex) + (shown or "<p>It is too long to write out. Export it as Python or C.</p>")
 
 
 def _typeset(latex: str) -> str:
@@ -78,7 +83,7 @@ def _typeset(latex: str) -> str:
         return ""
     with (
         suppress(ValueError, RecursionError),
-        canvas(settings={"svg.fonttype": "path", "mathtext.default": "it"}) as it,
+        canvas(settings={"svg.fonttype": "path", "mathtext.default": "normal"}) as it,
     ):
         it.text(0, 0, f"${latex}$".replace(r"\frac", r"\dfrac"), size=13, math_fontfamily="stix")
         return _image(saved(it, "svg", bbox_inches="tight", pad_inches=0.04), "equation", latex)

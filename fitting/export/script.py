@@ -39,7 +39,7 @@ def analyse(table):
 
 
 def main():
-    table = pd.read_csv(io.StringIO(DATA), names=COLUMNS, float_precision="round_trip")
+    table = pd.read_csv(io.StringIO(DATA), names=COLUMNS)
     fit = analyse(table)
     print(SOURCE)
     print(fit)
@@ -121,8 +121,7 @@ def _arguments(analysis: Analysis, table: pd.DataFrame, fit: Fit) -> list[str]:
     if keywords["x_sigma"] is not None and len(analysis.predictors) > 1:
         keywords["x_sigma"] = {analysis.x: keywords["x_sigma"]}
     keywords |= {"time_unit": clock.unit if clock and len(analysis.predictors) == 1 else analysis.time_unit}
-    keywords |= {"search": analysis.search, "solver": LEAST_SQUARES if analysis.solver_obstacle else analysis.solver}
-    keywords |= {name: given for name, given in analysis.model.keywords(fit.curve.names).items() if given}
+    keywords |= {name: given for name, given in analysis.options(table).items() if given != {}}
     return [
         f"table[{list(analysis.predictors)!r}]",
         f"table[{list(responses) if len(responses) > 1 else analysis.y!r}]",
