@@ -198,7 +198,13 @@ class _Plot:
         scale, count = self.scene.scale, len(self.scene.data)
         rows: Indices = drawing.drawn_rows(scale.placed(x), y, scale.log, axes.get_yscale() == "log")
         size = 3.6 if count <= 60 else 2.6 if count <= 500 else 1.5
-        look = {"color": BLUE, "marker": "o", "markersize": size, "markeredgewidth": 0, "linestyle": "none"} | look
+        dots: dict[str, Any] = {
+            "color": BLUE,
+            "marker": "o",
+            "markersize": size,
+            "markeredgewidth": 0,
+            "linestyle": "none",
+        }
         at = self.placed(x[rows])
         if sigma is not None:
             x_reach = None if x_sigma is None else x_sigma[rows]
@@ -206,4 +212,4 @@ class _Plot:
                 x_reach = self.placed(x[rows] + x_reach) - at
             bars: dict[str, Any] = {"elinewidth": 0.6, "capthick": 0.6, "capsize": 1.5 * (count <= 100)}
             axes.errorbar(at, y[rows], sigma[rows], x_reach, "none", ecolor=BLUE, alpha=1 - 0.7 * (count > 100), **bars)
-        axes.plot(at, y[rows], zorder=2.5, **look)
+        axes.plot(at, y[rows], zorder=2.5, **dots | look)

@@ -23,7 +23,7 @@ from fitting.tables.writer import to_csv
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_TYPESET, MOST_WRITTEN = 260, 4000
+MOST_TYPESET, MOST_WRITTEN = 400, 4000
 """In characters: an equation that fits on a line, and one that is still worth reading."""
 _PAGE = """\
 <!doctype html>

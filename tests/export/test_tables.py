@@ -23,7 +23,7 @@ def made(case):
 
 
 def sheets(content):
-    return pd.read_excel(io.BytesIO(content), None, engine="calamine", engine_kwargs={"load_merged_cells": False})
+    return pd.read_excel(io.BytesIO(content), None, engine="calamine")
 
 
 @pytest.mark.parametrize("case", CASES)
