@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -55,18 +56,24 @@ def prepare(x: Any, y: Any, **about: Unpack[AboutData]) -> Job:
     if unknown := about.keys() - AboutData.__annotations__.keys():
         raise TypeError(f"There is no keyword {listed(sorted(unknown))}.")
     weights, asked = about.get("weights"), choices(about)
-    rule = re.sub(r"\*\*2|²", "^2", weights.replace(" ", "")) if isinstance(weights, str) else None
-    weighing = Weighing(rule, about.get("loss", "squares"), about.get("correlation"))
-    for (one, other), reason in CONFLICTS.items():
-        if one in asked and other in asked:
-            raise FittingError(f"Both {one} and {other} were asked for. {reason}")
-    if "x_sigma" in asked and "sigma" not in asked:
-        raise FittingError("Errors in x are weighed against errors in y, and there are none. Give those too.")
+    rule = weights if isinstance(weights, str) else None
+    weighing = _weighing(asked, rule, about.get("loss", "squares"), about.get("correlation"))
     sigma, x_sigma, exclude = about.get("sigma"), about.get("x_sigma"), about.get("exclude")
     data = check_data(
         x, y, sigma, None if rule else weights, about.get("time_unit"), x_sigma, exclude, about.get("time_origin")
     )
     return Job(_under(weighing, data, "rescale" in asked), weighing, asked)
+
+
+@lru_cache(maxsize=64)
+def _weighing(asked: frozenset[str], rule: str | None, loss: str, correlation: str | None) -> Weighing:
+    weighing = Weighing(rule and re.sub(r"\*\*2|²", "^2", rule.replace(" ", "")), loss, correlation)
+    for (one, other), reason in CONFLICTS.items():
+        if one in asked and other in asked:
+            raise FittingError(f"Both {one} and {other} were asked for. {reason}")
+    if "x_sigma" in asked and "sigma" not in asked:
+        raise FittingError("Errors in x are weighed against errors in y, and there are none. Give those too.")
+    return weighing
 
 
 def common_clock(series: Iterable[Any], time_unit: str | None, same_origin: bool) -> AboutData:

@@ -30,6 +30,8 @@ class Clock:
 
     origin: np.datetime64
     unit: str
+    in_utc: bool = False
+    """Whether the dates came with a time zone, and so were converted."""
 
     @staticmethod
     def ends(values: Any) -> Any:
@@ -41,7 +43,7 @@ class Clock:
     @classmethod
     def starting_at(cls, values: Any, unit: str | None = None, origin: Any = None) -> Clock:
         """By default from the earliest date, and in the largest unit of which the dates span three or more."""
-        dates = cls.ends(values)
+        dates, zoned = cls.ends(values), getattr(getattr(values, "dtype", None), "tz", None) is not None
         if not dates.size:
             return cls(np.datetime64(0, "s"), "seconds")
         if unit is None:
@@ -53,7 +55,7 @@ class Clock:
             )
         if unit not in TIME_UNITS:
             raise FittingError(f'There is no time unit "{unit}". The units are {listed(TIME_UNITS)}.')
-        return cls(dates[0] if origin is None else _as_dates([origin])[0], unit)
+        return cls(dates[0] if origin is None else _as_dates([origin])[0], unit, zoned)
 
     def elapsed(self, values: Any) -> Array:
         return (_as_dates(values) - self.origin) / SECOND / TIME_UNITS[self.unit]
@@ -63,7 +65,7 @@ class Clock:
 
     def __str__(self) -> str:
         since = np.datetime_as_string(self.origin, unit="auto").replace("T", " ")
-        return f"{self.unit} since {since}"
+        return f"{self.unit} since {since}{' UTC' * self.in_utc}"
 
     def note(self, name: str) -> Note:
         return Note("elapsed_time", f"{name} is fitted as {self}.")
