@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from fitting_ui import chart, frame
+from fitting_ui import chart, frame, state
+from fitting_ui.sharing import arrival
+from fitting_ui.text import shown_errors
 
 
 def main() -> None:
@@ -13,8 +15,13 @@ def main() -> None:
         st.Page("pages/compare.py", title="Compare", icon=":material/leaderboard:"),
         st.Page("pages/predict.py", title="Predict", icon=":material/my_location:"),
         st.Page("pages/batch.py", title="Batch", icon=":material/stacked_line_chart:"),
+        st.Page("pages/share.py", title="Share", icon=":material/share:"),
     ]
-    st.navigation(pages, position="top").run()
+    page = st.navigation(pages, position="top")
+    state.note_page(page.title.lower())
+    arrival.receive()
+    with shown_errors():
+        page.run()
 
 
 if __name__ == "__main__":  # Streamlit's AppTest runs this file as a script.

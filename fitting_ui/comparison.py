@@ -18,7 +18,7 @@ from fitting.analysis.scene import Scene
 from fitting.errors import FittingError
 from fitting.inference.ranking import Ranking, Row
 from fitting.methods.registry import contenders
-from fitting_ui import chart, computed, figures, state, tables
+from fitting_ui import chart, computed, deadline, figures, state, tables
 from fitting_ui.state import Comparison
 from fitting_ui.text import as_text
 from fitting_ui.traces import STYLES
@@ -59,6 +59,7 @@ def run(analysis: Analysis) -> None:
 
     def report(_: str = "") -> None:
         nonlocal shown, drawn
+        check_time()
         if time.monotonic() - shown < REDRAW_SECONDS:
             return
         shown = time.monotonic()
@@ -77,8 +78,12 @@ def run(analysis: Analysis) -> None:
 
     now = state.session()
     now.comparison = None
-    with suppress(FittingError):  # When no model can be fitted, each has a row that gives its reason.
-        analysis.rank(state.table(), progress=report, on_result=keep)
+    try:
+        # When no model can be fitted, each has a row that gives its reason.
+        with deadline.limited() as check_time, suppress(FittingError):
+            analysis.rank(state.table(), progress=report, on_result=keep)
+    except deadline.TooSlow as error:
+        now.notice = analysis.fit_key, str(error)
 
 
 def findings(made: Comparison) -> None:

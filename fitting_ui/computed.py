@@ -19,7 +19,7 @@ from fitting.inference.many import Fits
 from fitting.methods.base import Progress
 from fitting.result import Fit
 from fitting.tables.limits import MEGABYTE
-from fitting_ui import figures
+from fitting_ui import deadline, figures
 from fitting_ui.cache import Cache
 from fitting_ui.chart import Figure
 from fitting_ui.text import as_text
@@ -28,8 +28,6 @@ T = TypeVar("T")
 QUIET_SECONDS = 0.4
 OVERHEAD = 100_000
 """In bytes: a generous allowance for the small objects around an entry's arrays."""
-MOST_KEPT = 64
-"""How many findings are kept with one fit."""
 
 
 def _fit_bytes(fit: Fit) -> int:
@@ -46,11 +44,20 @@ def _figure_bytes(figure: Figure) -> int:
 _FITS = Cache[Fit](400 * MEGABYTE, lambda fit: _fit_bytes(fit) + OVERHEAD)
 _BATCHES = Cache[Fits](300 * MEGABYTE, lambda fits: sum(map(_fit_bytes, fits.values())) + OVERHEAD)
 _FIGURES = Cache(50 * MEGABYTE, _figure_bytes)
+_FINDINGS = Cache[Any](100 * MEGABYTE, most_entries=512)
 
 
 def fit(analysis: Analysis, table: pd.DataFrame) -> Fit:
-    with _progress() as report:
-        return _FITS.get(analysis.fit_key, lambda: analysis.fit(table, report))
+    """One that ran out of time is not tried again by each page and control that asks for it."""
+    key = analysis.fit_key
+    if st.session_state.get("too slow") == key:
+        raise deadline.TooSlow
+    try:
+        with _progress() as report:
+            return _FITS.get(key, lambda: analysis.fit(table, report))
+    except deadline.TooSlow:
+        st.session_state["too slow"] = key
+        raise
 
 
 def fits(batch: Batch, shared: tuple[str, ...] = ()) -> Fits:
@@ -105,8 +112,8 @@ def _units(table: pd.DataFrame) -> str:
 
 
 def _kept(fit: Fit, key: Hashable, compute: Callable[[], T]) -> T:
-    kept: Cache[Any] = fit.cache.setdefault(_kept, Cache(MOST_KEPT, lambda _: 1))
-    return kept.get(key, compute)
+    # A token stands for the fit, so that its findings do not keep it in memory.
+    return _FINDINGS.get((fit.cache.setdefault(_kept, object()), key), compute)
 
 
 @contextmanager
@@ -117,6 +124,7 @@ def _progress(counted: list[int] | None = None) -> Iterator[Progress]:
 
     def report(doing: str) -> None:
         nonlocal shown
+        check_time()
         if (now := time.monotonic()) - shown > QUIET_SECONDS:
             shown, words = now, f"{as_text(doing)}… {now - started:.0f} s"
             # Calling Streamlit also lets it stop a run that a newer one has superseded.
@@ -126,6 +134,7 @@ def _progress(counted: list[int] | None = None) -> Iterator[Progress]:
                 line.caption(f":material/hourglass_top: {words}")
 
     try:
-        yield report
+        with deadline.limited() as check_time:
+            yield report
     finally:
         line.empty()

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast, get_args
 
 import pandas as pd
 import streamlit as st
 
 from fitting.analysis import Analysis, ErrorChoice, Source
 from fitting.analysis.model_choice import ModelChoice
+from fitting.analysis.saved.document import Saved
+from fitting.analysis.saved.schema import Fitted, Page
 from fitting.analysis.whole import groups
 from fitting.drawing import Window
 from fitting.errors import FittingError
@@ -57,12 +59,34 @@ class Session:
     tool: str = ""
     windows: dict[str, Window] = field(default_factory=dict)
     """Where the main chart is zoomed, by what it shows."""
+    page: Page = "fit"
+    tab: str = ""
+    """The page that was last open, and the tab of Predict, for a link to open on."""
+    expected: Fitted | None = None
+    """The fit that came with a link or a file, until it has been found again."""
+    notice: tuple[Analysis, str] | None = None
+    """A warning above every page, for as long as the analysis has this `fit_key`."""
+    example: Analysis | None = None
+    """What the visitor was first shown, if that was no link."""
+
+    @classmethod
+    def of(cls, saved: Saved) -> Session:
+        opened = cls(saved.analysis, saved.table, propose_roles(saved.own_table), page=saved.page, tab=saved.tab)
+        opened.expected, opened.model_is_ours = saved.fitted, False
+        if saved.analysis.source.name == SYNTHETIC:
+            opened.recipe = saved.analysis.source.recipe or opened.recipe
+        return opened
+
+    @property
+    def untouched(self) -> bool:
+        return self.analysis == self.example
 
 
 def session() -> Session:
     if "session" not in st.session_state:
         table = EXAMPLES[0].table()
-        st.session_state["session"] = Session(Analysis.of_example(EXAMPLES[0], table), table)
+        example = Analysis.of_example(EXAMPLES[0], table)
+        st.session_state["session"] = Session(example, table, example=example)
     return st.session_state["session"]
 
 
@@ -72,6 +96,23 @@ def analysis() -> Analysis:
 
 def table() -> pd.DataFrame:
     return session().table
+
+
+def saved() -> Saved:
+    now = session()
+    return Saved(now.analysis, now.table, now.page, now.tab)
+
+
+def open_saved(opened: Saved) -> None:
+    """The work that it displaces can be gone back to."""
+    before = session()
+    st.session_state["session"] = replace(Session.of(opened), parent=None if before.untouched else before)
+    st.session_state.pop("question", None)
+
+
+def note_page(name: str) -> None:
+    if name in get_args(Page):
+        session().page = cast(Page, name)
 
 
 def adopt(changed: Analysis) -> None:

@@ -33,7 +33,10 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         intervals.level()
 with st.container(key="doubts", gap="xsmall"):
     notes.show_doubts(fit)
-for tab, answer in zip(st.tabs(list(QUESTIONS), key="question", on_change="rerun"), QUESTIONS.values()):
+if state.session().tab in QUESTIONS:
+    st.session_state.setdefault("question", state.session().tab)
+for tab, (question, answer) in zip(st.tabs(list(QUESTIONS), key="question", on_change="rerun"), QUESTIONS.items()):
     if tab.open:
+        state.session().tab = question
         with tab, shown_errors():
             answer(fit)

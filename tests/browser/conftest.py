@@ -1,20 +1,14 @@
 """One server and one browser for the whole session."""
 
+import math
 import os
 import shutil
-import socket
-import subprocess
-import sys
-import time
-import urllib.request
-from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-DASHBOARD = Path(__file__).parents[2] / "dashboard.py"
-BASE_PATH = "lab/fitboard"
-PATIENCE_SECONDS = 60
+from benchmarks import serving
 
 
 @pytest.fixture(scope="session")
@@ -25,49 +19,39 @@ def browser():
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up("Chromium is not on PATH. Install it, or set FITBOARD_CHROMIUM to its path.")
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    expect.set_options(timeout=PATIENCE_SECONDS * 500)
+    expect.set_options(timeout=serving.PATIENCE_SECONDS * 500)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--no-sandbox"] * is_root)
 
 
 @pytest.fixture(scope="session")
 def address(browser, tmp_path_factory):
-    """The app under a base path, started from another folder."""
-    with socket.socket() as probe:
-        probe.bind(("localhost", 0))
-        port = probe.getsockname()[1]
-    options = [f"--server.port={port}", f"--server.baseUrlPath={BASE_PATH}", "--server.headless=true"]
-    command = [sys.executable, "-m", "streamlit", "run", str(DASHBOARD), *options]
-    with subprocess.Popen(command, cwd=tmp_path_factory.mktemp("server")) as server:
-        try:
-            root = f"http://localhost:{port}/{BASE_PATH}/"
-            wait_for(server, root)
-            yield root
-        finally:
-            server.kill()
-
-
-def wait_for(server, root):
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while server.poll() is None and time.monotonic() < deadline:
-        try:
-            return direct.open(f"{root}_stcore/health", timeout=5).close()
-        except OSError:
-            time.sleep(0.1)
-    return pytest.fail("The server did not start.")
+    port = serving.free_port()
+    with serving.serve(port, f"sqlite:///{tmp_path_factory.mktemp('server') / 'links.sqlite'}"):
+        yield serving.root(port)
 
 
 @pytest.fixture
-def app(browser, address):
-    """A new visitor. Every test also holds that the page asks no other host for anything, and throws no error."""
-    context = browser.new_context(viewport={"width": 1366, "height": 768})
-    visitor = Visitor(context.new_page(), address)
-    yield visitor
-    context.close()
-    host = address.split("/")[2]
-    assert {url.split("/")[2] for url in visitor.requests if url.startswith(("http", "ws"))} == {host}
-    assert not visitor.errors
+def visitors(browser):
+    """Makes new visitors. Every test also holds that a page asks no other host for anything, and throws no error."""
+    made = []
+
+    def new(address):
+        made.append(Visitor(browser.new_context(viewport={"width": 1366, "height": 768}).new_page(), address))
+        return made[-1]
+
+    yield new
+    for visitor in made:
+        visitor.page.context.close()
+    for visitor in made:
+        host = visitor.address.split("/")[2]
+        assert {url.split("/")[2] for url in visitor.requests if url.startswith(("http", "ws"))} == {host}
+        assert not visitor.errors
+
+
+@pytest.fixture
+def app(visitors, address):
+    return visitors(address)
 
 
 class Visitor:
@@ -78,7 +62,7 @@ class Visitor:
         page.on("pageerror", lambda error: self.errors.append(error))
 
     def open(self, path=""):
-        self.page.goto(self.address + path)
+        self.page.goto(urljoin(self.address, path))
         self.page.wait_for_selector(".chart .point")
         self.settle()
 
@@ -111,6 +95,20 @@ class Visitor:
     def visit(self, title):
         self.page.get_by_test_id("stTopNavLink").filter(has_text=title).last.click()
         self.settle()
+
+    def create_link(self):
+        """The link, and the address that deletes it if it is stored."""
+        self.visit("Share")
+        self.page.get_by_role("button", name="Create link").click()
+        self.page.wait_for_selector(".st-key-link code")
+        self.settle()
+        return self.page.locator(".st-key-link code, .st-key-delete-link code").all_text_contents()
+
+    def fit_noisy_line(self, rows):
+        """Of slope 2, with too many digits for an address."""
+        lines = (f"{k},{2 * k + 0.01 * math.sin(k * k)!r}" for k in range(rows))
+        self.upload("line.csv", "\n".join(["x,y", *lines]))
+        self.go_to_fit()
 
     def choose(self, key, option):
         self.page.locator(f".st-key-{key} input").click()
