@@ -60,6 +60,7 @@ def soundness(options: Options, fit: Fit) -> Iterator[Note]:
         )
 
 
+@np.errstate(all="ignore")
 def _swings_within_errors(fit: Fit) -> bool:
     data = fit.data.take(slice(None, None, len(fit.data) // 200 + 1))
     assert data.x_sigma is not None
