@@ -42,6 +42,7 @@ class Record:
     seconds: list[float] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     megabytes: list[float] = field(default_factory=list)
+    processor_seconds: float = 0.0
 
 
 def link_query(seed: int) -> str:
@@ -97,7 +98,9 @@ async def measure(port: int, server: psutil.Process, visitors: int, seconds: int
 
     record = Record()
     await visit(port, visitors, 0, record)  # The first page ever also imports the app.
+    before = sum(server.cpu_times()[:2])
     await asyncio.gather(watch_memory(), *(visit(port, seed, seconds, record) for seed in range(visitors)))
+    record.processor_seconds = sum(server.cpu_times()[:2]) - before
     return record
 
 
@@ -112,6 +115,7 @@ def main() -> int:
     quarters = [part.mean() for part in np.array_split(record.megabytes, 4)]
     print(f"{given.visitors} visitors, {given.seconds} s: {len(record.seconds)} refits, {len(record.errors)} errors")
     print(f"Median {median:.3f} s, 95th percentile {slow:.3f} s, slowest {slowest:.3f} s")
+    print(f"The server computed for {record.processor_seconds:.0f} s")
     print("Memory in each quarter of the run:", ", ".join(f"{each:.0f} MB" for each in quarters))
     for error in record.errors:
         print(error)

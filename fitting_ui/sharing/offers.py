@@ -20,7 +20,7 @@ from fitting_ui.widgets import bound
 
 LOCAL = (
     "A colleague cannot open a link from here, since its address leads to this computer only. "
-    "Send the analysis file instead. The manual's page on sharing says how to serve a team."
+    "Send the analysis file instead. The README gives the command that serves a team."
 )
 INSIDE = (
     "The whole analysis, data included, is inside the address. Nothing is stored, and anyone who has it can open it."
@@ -60,12 +60,12 @@ def link(saved: Saved) -> None:
 
 def _show(made: links.Link) -> None:
     with st.container(key="link", gap="xsmall"):
-        st.code(made.address, language=None)
+        st.code(made.address, language=None, wrap_lines=bool(made.delete_address))
         st.caption(f"{STORED if made.delete_address else INSIDE} They get a copy of their own, as it is now.")
     if made.delete_address:
         with st.container(key="delete-link", gap="xsmall"):
             st.markdown("Keep this private address. It is the only way to delete the link.")
-            st.code(made.delete_address, language=None)
+            st.code(made.delete_address, language=None, wrap_lines=True)
 
 
 def _earlier(stored: list[tuple[str, links.Link]]) -> None:

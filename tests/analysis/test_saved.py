@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fitting import FittingError, limits
+from fitting import FittingError, Peaks, Polynomial, limits
 from fitting.analysis import Analysis, Selection, Source
 from fitting.analysis.model_choice import KINDS, Constraint, ModelChoice
 from fitting.analysis.saved import minimum, packing
 from fitting.analysis.saved.document import Saved, dump, load
 from fitting.analysis.saved.schema import Fitted
+from fitting.methods.registry import contenders
 from fitting.tables.examples import EXAMPLES
 from fitting.tables.synthetic import Recipe
 from tests.analysis.saved_examples import elaborate
@@ -48,6 +49,13 @@ def test_every_method_comes_back_with_its_defaults_written_out(kind):
     saved = elaborate()
     opened = load(dump(replace(saved, analysis=replace(saved.analysis, model=ModelChoice(kind))))).analysis
     assert opened.model == ModelChoice.of(KINDS[kind]())
+
+
+def test_every_model_that_a_ranking_offers_comes_back():
+    saved = elaborate()
+    for method in [*contenders().values(), Polynomial(np.int64(2)), Peaks(at=(1, np.float64(2.5)))]:
+        opened = load(dump(replace(saved, analysis=saved.analysis.with_method(method))))
+        assert opened.analysis.model.method() == method
 
 
 def test_half_a_million_exclusions_take_little_room():

@@ -38,7 +38,9 @@ def test_a_stored_link_outlives_a_killed_server_and_is_deleted_only_after_asking
     with serving.serve(port, url):
         colleague.open(link)
         assert colleague.numbers() == sent
-        expect(sender.page.get_by_text("Your work is back")).to_be_visible(timeout=90_000)
+        expect(sender.page.get_by_label("x column")).to_be_enabled()  # It has connected again.
+        sender.page.get_by_text("Diagnostics").click()
+        expect(sender.page.get_by_text("Your work is back")).to_be_visible()
         sender.settle()
         assert sender.numbers() == sent
 
@@ -91,3 +93,17 @@ def test_work_too_large_to_keep_warns_before_a_reload_and_its_loss_is_told(app):
     app.page.reload()
     assert asked == ["beforeunload"]
     expect(app.page.get_by_text("could not be brought back")).to_be_visible()
+
+
+def test_a_link_opens_on_batch_with_its_shared_parameters(app, visitors):
+    app.open("data")
+    app.click("Examples")
+    app.click("Two inhibitors")
+    app.page.wait_for_url("**/batch")
+    app.choose("batch-shared", "top")
+    sent = app.page.locator(".numbers").all_inner_texts()
+    [link] = app.create_link()
+    colleague = visitors(app.address)
+    colleague.open(link)
+    assert colleague.page.url.endswith("/batch")
+    assert colleague.page.locator(".numbers").all_inner_texts() == sent

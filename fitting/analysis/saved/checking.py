@@ -25,7 +25,7 @@ LARGEST_IN_A_BROWSER = 2**53 - 1
 def checked(analysis: Analysis, table: pd.DataFrame) -> Analysis:
     """`table` has the derived columns. Raises a ValueError that names the choice."""
     errors, view, intervals = analysis.errors, analysis.view, analysis.intervals
-    columns = {analysis.y, *errors.columns, *analysis.replicates, *(column.name for column in analysis.derived)}
+    columns = {analysis.y, *errors.columns, *analysis.replicates}
     labels = analysis.series_column
     for what, sound in {
         "columns": columns <= set(table) and analysis.x in (*table, ROW_NUMBER) and labels in ("", *table),

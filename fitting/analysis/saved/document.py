@@ -62,7 +62,7 @@ def dump(saved: Saved) -> bytes:
         fitted=saved.fitted,
         table=None if analysis.source.recipe else described(saved.own_table),
     )
-    content = document.model_dump_json().encode()
+    content = document.model_dump_json(fallback=lambda number: number.item()).encode()  # A setting may be NumPy's.
     packing.check_size(len(content))
     return content
 

@@ -24,7 +24,8 @@ def check_size(size: int) -> None:
 
 
 def pack(content: bytes) -> bytes:
-    return zlib.compress(content)
+    """Hard where every character of an address counts, and otherwise quickly."""
+    return zlib.compress(content, level=9 if len(content) < 30_000 else 1)
 
 
 def unpack(packed: bytes, most: int = SAVED_BYTES) -> bytes:
@@ -55,7 +56,7 @@ def pack_rows(rows: Sequence[int], count: int) -> str:
     """One bit for each of `count` rows, so that a lasso round a million points takes a few kilobytes."""
     chosen = np.zeros(count, bool)
     chosen[list(rows)] = True
-    return to_text(pack(np.packbits(chosen).tobytes()))
+    return to_text(zlib.compress(np.packbits(chosen).tobytes()))
 
 
 def unpack_rows(text: str, count: int) -> tuple[int, ...]:
