@@ -103,10 +103,12 @@ def saved() -> Saved:
     return Saved(now.analysis, now.table, now.page, now.tab)
 
 
-def open_saved(opened: Saved) -> None:
+def open_saved(opened: Saved, keep_present: bool = True) -> None:
     """The work that it displaces can be gone back to."""
     before = session()
-    st.session_state["session"] = replace(Session.of(opened), parent=None if before.untouched else before)
+    st.session_state["session"] = replace(
+        Session.of(opened), parent=before if keep_present and not before.untouched else None
+    )
     st.session_state.pop("question", None)
 
 

@@ -22,13 +22,19 @@ _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
 def keep() -> None:
+    # After an interruption the browser may send its controls' old values, so restoring waits for their callbacks.
+    _restore(st.session_state.pop("earlier", None))
     now = state.session()
     work = None if now.untouched else {"name": now.analysis.source.name, "copy": _copy()}
     # Work that waits behind "Back to" is in no copy.
     at_risk = bool(now.parent or (work and not work["copy"]))
     data = {"visit": st.session_state.setdefault("visit", uuid4().hex), "work": work, "at_risk": at_risk}
     mount = st.components.v2.component("keeping", js=_SCRIPT)
-    mount(key="keeping", data=data, on_earlier_change=lambda: _restore(st.session_state["keeping"].get("earlier")))
+    mount(key="keeping", data=data, on_earlier_change=_take_earlier)
+
+
+def _take_earlier() -> None:
+    st.session_state["earlier"] = st.session_state["keeping"].get("earlier")
 
 
 def _copy() -> str:
@@ -45,19 +51,20 @@ def _copy() -> str:
 
 
 def _restore(earlier: Any) -> None:
-    """Take back what the tab kept from an earlier visit. If a link has been opened since, it waits behind that."""
+    """Take back what the tab kept from an earlier visit. If other data were opened since, it waits behind them."""
     if not isinstance(earlier, dict):
         return
     now = state.session()
+    on_example = now.example and now.example.source == now.analysis.source
     try:
         saved = document.load(packing.unpack(packing.from_text(str(earlier.get("copy")))))
     except FittingError:
-        if now.untouched:
+        if on_example:
             lost = f'Your work on "{str(earlier.get("name"))[:200]}" could not be brought back after the interruption.'
             now.notice = now.analysis.fit_key, f"{lost} Open its data, link or file again. This is an example."
         return
-    if now.untouched:
-        state.open_saved(saved)
+    if on_example:
+        state.open_saved(saved, keep_present=False)
         st.toast("Your work is back as you left it.", icon=":material/history:")
     elif saved.analysis.fit_key != now.analysis.fit_key:
         now.parent = state.Session.of(saved)

@@ -7,8 +7,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from fitting import limits
-from fitting.analysis.saved import document
+from fitting.analysis.saved import document, packing
 from fitting_ui.sharing import links, store
+from tests.analysis.saved_examples import elaborate
 from tests.ui.driving import DASHBOARD, click, estimate, fit_columns, messages, new_visitor, to_fit
 
 FIXTURES = Path(__file__).parents[1] / "analysis" / "fixtures"
@@ -129,3 +130,11 @@ def test_work_that_outlasts_the_limit_stops_with_a_message_and_the_settings_stay
     assert app.text_input(key="Formula.text").value == "late*sin(w*x + p)"
     click(app.switch_page("pages/compare.py").run(), "Compare models")
     assert "stopped after 0 s" in messages(app.warning)
+
+
+def test_work_comes_back_whole_though_old_values_of_controls_arrive_with_it(app):
+    saved = elaborate()
+    app.session_state["earlier"] = {"copy": packing.to_text(packing.pack(document.dump(saved)))}
+    app.selectbox(key="method").set_value("Polynomial").run()
+    assert app.session_state["session"].analysis == saved.analysis
+    assert app.session_state["session"].parent is None
