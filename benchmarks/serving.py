@@ -32,9 +32,14 @@ def root(port: int) -> str:
 
 @contextmanager
 def serve(port: int, database_url: str, *options: str, script: Path = DASHBOARD) -> Iterator[subprocess.Popen[bytes]]:
-    """The app under a base path, started from another folder. At the end it is killed without warning."""
+    """The app under a base path, started from another folder. At the end it is killed without warning.
+
+    FITBOARD_COMMAND names an installed `fitboard` to start instead of the checkout.
+    """
     place = ["--server.address=127.0.0.1", f"--server.port={port}", f"--server.baseUrlPath={BASE_PATH}"]
-    command = [sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true", *place, *options]
+    installed = os.environ.get("FITBOARD_COMMAND")
+    program = [installed] if installed else [sys.executable, "-m", "streamlit", "run", str(script)]
+    command = [*program, "--server.headless=true", *place, *options]
     environment = {**os.environ, URL_VARIABLE: database_url}
     with (
         tempfile.TemporaryDirectory() as folder,

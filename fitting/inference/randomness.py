@@ -7,7 +7,7 @@ import math
 import numpy as np
 from scipy.special import fdtrc, ndtr, stdtr
 
-from fitting.arrays import Array, Mask, length, nonzero
+from fitting.arrays import Array, Mask, blocks, length, nonzero
 from fitting.solvers import signal
 
 PATTERN_CHANCE, OUTLIER_CHANCE = 0.002, 0.005
@@ -47,13 +47,15 @@ def unlike_noise(merged: Array) -> bool:
 
 def neighbours_alike(x: Array, residuals: Array) -> bool:
     """Whether each residual resembles that of the nearest other point, in the space of several predictors."""
-    from scipy.spatial import KDTree
+    from scipy.spatial.distance import cdist
 
     points, group = np.unique((x / nonzero(x.std(axis=1, keepdims=True))).T, axis=0, return_inverse=True)
     if len(points) < 20:
         return False
     merged = np.bincount(group, residuals) / np.sqrt(np.bincount(group))
-    nearest = KDTree(points).query(points, 2)[1][:, 1]
+    nearest = np.concatenate(
+        [np.argpartition(cdist(points[part], points), 1)[:, 1] for part in blocks(len(points), 256)]
+    )
     pairs = np.unique(np.sort([np.arange(len(points)), nearest], axis=0), axis=1)
     products = merged[pairs[0]] * merged[pairs[1]]
     return bool(ndtr(-products.sum() / nonzero(length(products))) < PATTERN_CHANCE)
