@@ -28,12 +28,12 @@ PATIENCE_MILLISECONDS = 180_000
 PLOTS = "[...document.querySelectorAll('.js-plotly-plot')].filter(plot => plot._fullData)"
 
 
-def until_drawn(page: Page, action: Callable[[], object], within: str = "body") -> float:
-    """Seconds from the action until a chart has been given new traces and has painted them."""
+def until_drawn(page: Page, action: Callable[[], object], wanted: str = "true") -> float:
+    """Seconds from the action until a `wanted` chart has been given new traces and has painted them."""
     page.evaluate(f"window.drawn = new Set({PLOTS}.map(plot => plot.data))")
     began = time.perf_counter()
     action()
-    page.wait_for_function(f"{PLOTS}.some(plot => plot.closest('{within}') && !window.drawn?.has(plot.data))")
+    page.wait_for_function(f"{PLOTS}.some(plot => {wanted} && !window.drawn?.has(plot.data))")
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
     seconds = time.perf_counter() - began
     page.wait_for_selector("[data-test-script-state=notRunning]")
@@ -45,7 +45,7 @@ def retyping(page: Page, rounds: int) -> float:
     """Each formula is new, so that no cache has seen it."""
     field, seconds = page.get_by_label("Formula", exact=True), []
     for index in range(rounds):
-        field.fill(LOGISTIC.formula + "c" * index + f"{index}")
+        field.fill(f"{LOGISTIC.formula} + x/{10 ** (index + 5)}")
         seconds.append(until_drawn(page, field.blur))
     return statistics.median(seconds)
 
@@ -61,7 +61,9 @@ def with_the_app(page: Page, file: Path, size: int) -> dict[str, float]:
         page.get_by_text("Fit these data", exact=True).click()
 
     until_drawn(page, partial(visit, page, "Data"))
-    times = {f"Uploading {size:,} rows to the first fit": until_drawn(page, upload, ".st-key-main-chart")}
+    times = {
+        f"Uploading {size:,} rows to the first fit": until_drawn(page, upload, "plot.closest('.st-key-main-chart')")
+    }
     if not page.get_by_label("Formula", exact=True).count():
         page.locator(".st-key-method input").click()
         until_drawn(page, page.get_by_role("option", name="Formula", exact=True).click)
@@ -78,7 +80,9 @@ def with_the_app(page: Page, file: Path, size: int) -> dict[str, float]:
 
 def with_the_bare_page(page: Page, file: Path, size: int) -> dict[str, float]:
     upload = partial(page.locator("input[type=file]").set_input_files, file)
-    times = {f"Uploading {size:,} rows to the first fit": until_drawn(page, upload)}
+    times = {
+        f"Uploading {size:,} rows to the first fit": until_drawn(page, upload, f"plot._fullData[0].x.length == {size}")
+    }
     return times | {f"Changing the formula, {size:,} points": retyping(page, 5 if size < 10_000 else 1)}
 
 
