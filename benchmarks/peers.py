@@ -48,8 +48,8 @@ def _lmfit(model: Model, x: Array, y: Array, start: dict[str, float]) -> list[fl
 
 
 def _iminuit(model: Model, x: Array, y: Array, start: dict[str, float]) -> list[float]:
-    cost = iminuit.cost.LeastSquares(x, y, 0.1, lambda x, p: model.function(x, *p), name=list(start))
-    return list(iminuit.Minuit(cost, np.array(list(start.values()))).migrad().values)
+    cost = iminuit.cost.LeastSquares(x, y, 0.1, lambda x, *p: model.function(x, *p), name=list(start))
+    return list(iminuit.Minuit(cost, *start.values()).migrad().values)
 
 
 def _curve_fit(model: Model, x: Array, y: Array, start: dict[str, float], jac: Any = None) -> Array:
@@ -161,10 +161,10 @@ def ten_peaks(rng: Generator) -> Iterator[Result]:
 
 def one_small_fit(rng: Generator) -> Iterator[Result]:
     times = []
-    for model in MODELS:
+    for model in MODELS * 6:
         (x, y), start = model.data(100, rng), model.start(rng)
         ours = [partial(_ours, x, y, model.formula, start=start, search=search) for search in (True, False)]
-        timed = race(*ours, *(partial(peer, model, x, y, start) for peer in (_lmfit, _curve_fit)), rounds=21)
+        timed = race(*ours, *(partial(peer, model, x, y, start) for peer in (_lmfit, _curve_fit)), rounds=7)
         _as_good(model, x, y, timed[0][1], timed[2][1])
         times.append([seconds for seconds, _ in timed])
     hinted, local, by_lmfit, by_scipy = map(statistics.geometric_mean, zip(*times))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from fitting.errors import FittingError, listed
 from fitting.formula.parser import parse
@@ -40,6 +41,11 @@ def spellings(columns: Sequence[str]) -> list[tuple[str, ...]]:
 
 def bind(text: str, columns: Sequence[str] = ("x",), *, needs_predictor: bool = True) -> Bound:
     """Read a formula for data with these predictor columns."""
+    return _bind(text, tuple(columns), needs_predictor)
+
+
+@lru_cache(maxsize=512)
+def _bind(text: str, columns: tuple[str, ...], needs_predictor: bool) -> Bound:
     known = spellings(columns)
     parsed = parse(text, [name for names in known for name in names])
     if len(columns) == 1:

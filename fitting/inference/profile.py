@@ -22,7 +22,7 @@ from fitting.methods.nonlinear import summarise
 from fitting.result import Fit
 from fitting.solvers.estimator import Estimator, weights_of
 from fitting.solvers.marquardt import ONLY, levenberg_marquardt
-from fitting.solvers.system import Residuals, System, cost_of
+from fitting.solvers.system import Residuals, System, cost_of, retriangulated
 
 STIFFNESS = 30.0
 MOST_ROUNDS = 80
@@ -79,8 +79,7 @@ class _Profiler:
         def pulled(theta: Array, problems: Indices) -> Array:
             triangles, (values, gradient) = self.system(theta, np.zeros_like(problems)), chosen(theta, problems)
             row = np.column_stack([gradient, targets[problems] - values]) * stiffness[problems, None]
-            found = np.linalg.qr(np.concatenate([triangles, row[:, None]], axis=1), mode="r")
-            return np.where(np.isfinite(found).all(axis=(1, 2), keepdims=True), found, np.inf)
+            return retriangulated(np.concatenate([triangles, row[:, None]], axis=1))
 
         tick = Options(progress=self.progress).ticker("Profiling")
         tolerance = 1e-7 / max(self.fit.dof, 1)

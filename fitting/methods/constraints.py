@@ -22,6 +22,8 @@ from fitting.problem import Problem
 def constrain(curve: FormulaCurve, data: Data, options: Options) -> Problem:
     for kind in ("start", "bounds", "fixed", "ties"):
         _require_known(getattr(options, kind), curve.names, kind)
+    if not options.constrained:
+        return Problem.unbounded(curve, data)
     bounds = {name: checked_bounds(name, pair) for name, pair in options.bounds.items()}
     fixed = {name: low for name, (low, high) in bounds.items() if low == high}
     fixed |= {name: finite(f"The fixed value of {name}", value) for name, value in options.fixed.items()}

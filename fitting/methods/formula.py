@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from fitting.curves.formula import FormulaCurve
 from fitting.curves.polynomial import PolynomialCurve, Power
@@ -37,16 +38,22 @@ class Formula(Method):
         return self.text.strip()
 
     def curve(self, predictors: tuple[str, ...]) -> FormulaCurve:
-        bound = bind(self.text, predictors)
-        if not bound.parameters:
-            raise FittingError("The formula has no parameters, so there is nothing to fit. Replace a number by a name.")
-        return FormulaCurve(bound.tree, bound.predictors, bound.parameters)
+        return _curve(self.text, predictors)
 
     def fit(self, data: Data, options: Options) -> Fit:
         curve = self.curve(data.predictors)
-        if data.response == "y":
-            data = replace(data, response=bind(self.text, data.predictors).response or "y")
+        if data.response == "y" and (response := bind(self.text, data.predictors).response):
+            data = replace(data, response=response)
         return fit_formula(self.label, curve, data, options)
+
+
+@lru_cache(maxsize=256)
+def _curve(text: str, predictors: tuple[str, ...]) -> FormulaCurve:
+    """Kept, since a curve holds its compiled programs."""
+    bound = bind(text, predictors)
+    if not bound.parameters:
+        raise FittingError("The formula has no parameters, so there is nothing to fit. Replace a number by a name.")
+    return FormulaCurve(bound.tree, bound.predictors, bound.parameters)
 
 
 def fit_formula(name: str, curve: FormulaCurve, data: Data, options: Options) -> Fit:

@@ -174,7 +174,7 @@ class Finder:
             if (
                 len(layout) >= most
                 or unseen >= PATIENCE
-                or (layout.pure_noise and layout.promising[1] < self.threshold / 2)
+                or (layout.pure_noise and layout.promising[1] < 0.7 * self.threshold)
             ):
                 break
             better = [more for more in self._additions(layout) if self._justified(layout, more)]

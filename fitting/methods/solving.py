@@ -105,7 +105,7 @@ def solve_linear(name: str, problem: Problem, options: Options, guess: Array | N
         theta, triangle = (
             (theta, _affine(guess, triangle)(theta[None], ONLY)[0])
             if near
-            else _polish(problem, system, guess, triangle)
+            else _polish(problem, system, guess, triangle)[:2]
         )
         return assemble(name, problem, Minimum(theta, triangle))
     (theta, low), cost = refined
@@ -177,12 +177,11 @@ def _by_marquardt(
     found = _minimum(solved, BY_MARQUARDT)
     if roughly or not found.converged:
         return found
-    theta, triangle = _polish(problem, system, found.theta, found.triangle)
+    theta, triangle, gain = _polish(problem, system, found.theta, found.triangle)
     found = replace(found, theta=theta, triangle=triangle)
     if problem.curve.has_corners:
         return found
     # A smooth descent that ends with much still to gain was stopped by something, such as overflow.
-    gain = gauss_newton_step(triangle, theta, problem.lower, problem.upper)[1]
     return replace(found, converged=gain <= STALLED * found.cost / len(problem.data) + 1e10 * problem.data.rounding)
 
 
@@ -209,7 +208,7 @@ def _minimum(solved: Solutions, solver: Step) -> Minimum:
     return Minimum(solved.theta[0], solved.triangle[0], bool(solved.settled[0]), solver, solved.trail())
 
 
-def _polish(problem: Problem, system: System, theta: Array, triangle: Array) -> tuple[Array, Array]:
+def _polish(problem: Problem, system: System, theta: Array, triangle: Array) -> tuple[Array, Array, float]:
     data = problem.data
     return polish(
         system, theta, triangle, problem.lower, problem.upper, negligible=_negligible(data), rounding=data.rounding

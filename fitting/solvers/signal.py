@@ -81,5 +81,6 @@ def strongest_run(residuals: Array, shortest: int = 1) -> float:
 def looks_like_noise(residuals: Array) -> bool:
     """Whether neighbours are unrelated, and no run of any length stands out."""
     count = len(residuals)
-    unrelated = abs(serial_correlation(residuals)) <= 2.5 / math.sqrt(count)
+    # Fitting takes the slow part out of noise, which leaves neighbours slightly opposed.
+    unrelated = -3.5 <= serial_correlation(residuals) * math.sqrt(count) <= 2.5
     return unrelated and strongest_run(residuals) <= math.sqrt(2 * math.log(count)) + 1.2

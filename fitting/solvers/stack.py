@@ -17,7 +17,7 @@ from fitting.arrays import Array, Indices, Mask, length, nonzero
 from fitting.curves.base import Curve
 from fitting.data import Data
 from fitting.solvers.marquardt import levenberg_marquardt
-from fitting.solvers.system import Residuals, cost_of
+from fitting.solvers.system import Residuals, cost_of, retriangulated
 from fitting.weighing import Weighing
 
 
@@ -96,7 +96,7 @@ class Joint:
         def system(values: Array, problems: Indices) -> Array:
             whole = theta[problems]
             whole[:, own] = values
-            return _retriangulated(self.stack.system(whole, series[problems])[..., [*own, -1]])
+            return retriangulated(self.stack.system(whole, series[problems])[..., [*own, -1]])
 
         lower, upper = self.lower[rows], self.upper[rows]
         theta = theta.copy()
@@ -119,7 +119,7 @@ class Joint:
         held = ((theta <= lower) | (theta >= upper))[:, own]
         ridge = np.zeros((len(theta), len(own), triangles.shape[2]))
         ridge[:, np.arange(len(own)), np.arange(len(own))] = sizes * np.where(held, 1e8, 1e-14)
-        return theta, _retriangulated(np.concatenate([triangles, ridge], axis=1))
+        return theta, retriangulated(np.concatenate([triangles, ridge], axis=1))
 
     def reduced(self, theta: Array, series: Indices) -> tuple[Array, Array, Array]:
         """For thetas (problems, series, size): the settled thetas, their triangles, and the shared
@@ -129,7 +129,7 @@ class Joint:
         settled, triangles = self.settle(theta.reshape(-1, theta.shape[2]), series.reshape(-1))
         triangles = triangles.reshape(*series.shape, *triangles.shape[1:])
         left = triangles[..., own:, own:].reshape(len(theta), -1, triangles.shape[-1] - own)
-        return settled.reshape(theta.shape), triangles, _retriangulated(left)
+        return settled.reshape(theta.shape), triangles, retriangulated(left)
 
     @np.errstate(all="ignore")
     def solve(self, start: Array, tolerance: float = 1e-14) -> JointSolution:
@@ -175,14 +175,6 @@ class Joint:
         return solved.cost, solved.settled
 
 
-def _retriangulated(matrices: Array) -> Array:
-    found = np.asarray(np.linalg.qr(matrices, mode="r"))
-    broken = ~np.isfinite(found).all(axis=(1, 2))
-    found[broken] = 0
-    found[broken, -1, -1] = np.inf
-    return found
-
-
 @dataclass(frozen=True, eq=False)
 class Membership:
     """One series' place in a joint fit."""
@@ -205,4 +197,4 @@ class Membership:
         common = joint.reduced(trial, np.tile(others, (len(theta), 1)))[2]
         widened = np.zeros((len(theta), common.shape[1], triangles.shape[2]))
         widened[..., np.append(joint.shared, True)] = common
-        return _retriangulated(np.concatenate([triangles, widened], axis=1))
+        return retriangulated(np.concatenate([triangles, widened], axis=1))

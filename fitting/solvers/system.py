@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -113,12 +113,25 @@ def _by_qr(parts: Iterator[Array] | list[Array]) -> Array:
         count, size, rows = block.shape
         if found is not None or rows < size:
             block = np.concatenate([np.zeros((count, size, size)) if found is None else found.mT, block], axis=2)
-        found = np.linalg.qr(block.mT, mode="r")
-    broken = ~np.isfinite(found).all(axis=(1, 2))
-    if broken.any():
+        found = retriangulated(block.mT)
+    return found
+
+
+def retriangulated(matrices: Array) -> Array:
+    """The triangles R of a stack of tall matrices. One that is not finite gets an infinite cost."""
+    size = matrices.shape[2]
+    # The raw form spares NumPy's masking, which costs more than a small factorisation.
+    found = np.linalg.qr(matrices, mode="raw")[0].mT[:, :size] * _upper(size)
+    if not np.isfinite(found.sum()):
+        broken = ~np.isfinite(found).all(axis=(1, 2))
         found[broken] = 0
         found[broken, -1, -1] = np.inf
     return found
+
+
+@cache
+def _upper(size: int) -> Array:
+    return np.triu(np.ones((size, size)))
 
 
 def cost_of(triangles: Array) -> Array:
