@@ -13,9 +13,8 @@ from fitting.curves.formula import FormulaCurve
 from fitting.data import Data
 from fitting.errors import FittingError, Note, Remedy
 from fitting.formula import printing
-from fitting.formula.calculus import derivative
+from fitting.formula.calculus import derivative, polynomial_coefficients
 from fitting.formula.program import evaluate
-from fitting.formula.structure import degree
 from fitting.formula.tree import walk
 from fitting.methods.base import GRADIENT_DESCENT, LEAST_SQUARES, Options
 from fitting.methods.constraints import finite
@@ -113,7 +112,9 @@ def _require_range(search: Search, reached: float, options: Options) -> None:
     """Far from x = 0, the best amplitude of an exponential may be a number that no float holds."""
     curve, data = search.curve, search.data
     (low, high), x = data.limits, curve.predictors[0]
-    exponentials = [part for part in walk(curve.tree) if part.op == "exp" and degree(part.args[0], [x]) == 1]
+    # An exponent with a constant of its own, as in exp(-(x - m)/w), takes any origin in its stride.
+    lines = {part: polynomial_coefficients(part.args[0], x, 1) for part in walk(curve.tree) if part.op == "exp"}
+    exponentials = [part for part, line in lines.items() if line and len(line) == 2 and not line[0].names]
     if not exponentials or len(data.x) > 1 or abs(low) < high - low:
         return
     shifted = _search(replace(search.problem, data=replace(data, x=data.x - low)), replace(options, quick=True))

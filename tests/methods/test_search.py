@@ -116,3 +116,9 @@ def test_a_formula_that_no_parameters_define_names_the_row():
 def test_an_amplitude_beyond_a_float_is_not_passed_off_as_a_fit():
     with pytest.raises(fitting.FittingError, match=r"write \(x - 100000\) for x"):
         fitting.fit(x + 1e5, 5 * np.exp(-x / 2) + 0.01 * noise, "a*exp(-x/tau)")
+
+
+def test_an_exponent_with_its_own_origin_is_never_refused():
+    fit = fitting.fit(x + 1e5, np.tanh(x - 5) + np.tanh(x - 15) + 0.01 * noise, "a/(1 + exp(-(x - m)/w)) + c")
+
+    assert fit.params["m"] == pytest.approx(1e5 + 10, abs=5)

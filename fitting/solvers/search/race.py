@@ -244,6 +244,10 @@ class Search:
         else:
             for sweep in range(self.effort.sweeps):
                 yield from ((part, not sweep % 2) for part in ranked[: 5 * self.effort.sweeps])
+            # Terms that prop one another up can only be moved together.
+            for count in range(2, min(len(ranked), 2 * self.effort.sweeps)):
+                if len(together := frozenset().union(*ranked[:count])) < len(self.whole.names):
+                    yield together, False
 
     def _jiggle(self) -> bool:
         """A corner or a jump gives the cost a small minimum between each two points, which no descent can leave."""
