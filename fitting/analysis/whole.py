@@ -73,7 +73,7 @@ class Analysis:
 
     @classmethod
     def of_example(cls, example: Example, table: pd.DataFrame) -> Analysis:
-        x, *more_x, y = table.columns[example.batch :]
+        x, *more_x, y = example.columns or table.columns[example.batch :]
         source = Source.of(table, f"{example.title} (generated example)", example.recipe)
         model = ModelChoice(example.method).with_settings(**example.settings)
         opened = cls(source, x, y, tuple(more_x), model, view=View(log_x=example.log_x))

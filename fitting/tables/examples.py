@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from fitting.tables import experiments
 from fitting.tables.synthetic import Recipe
 
 if TYPE_CHECKING:
@@ -19,13 +18,14 @@ class Example:
     title: str
     story: str
     made_by: Recipe | Callable[[], pd.DataFrame]
-    """The last column is y, and the others are its predictors."""
     method: str
     """The name of a method's class."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     log_x: bool = False
     batch: bool = False
     """Whether a first column names each row's series."""
+    columns: tuple[str, ...] = ()
+    """The predictors, and then y. Empty for all of the table's, in its order."""
 
     @property
     def recipe(self) -> Recipe | None:
@@ -44,26 +44,6 @@ def _gaussians(
         terms.append(f"height{k}*exp(-4*ln(2)*((x - centre{k})/fwhm{k})^2)")
         values += list(zip((f"height{k}", f"centre{k}", f"fwhm{k}"), peak))
     return " + ".join([*terms, "baseline0"]), (*values, ("baseline0", baseline))
-
-
-def _reactor_runs() -> pd.DataFrame:
-    import pandas as pd
-
-    random = np.random.RandomState(4)
-    temperature, pressure, catalyst = random.uniform([60, 1, 0.5], [120, 5, 3], (60, 3)).round(1).T
-    made = 12 + 0.35 * temperature + 2.5 * pressure + 6 * catalyst + 1.5 * random.randn(60)
-    return pd.DataFrame(
-        {"Temperature (°C)": temperature, "Pressure (bar)": pressure, "Catalyst (g)": catalyst, "Yield (%)": made}
-    )
-
-
-def _two_inhibitors() -> pd.DataFrame:
-    import pandas as pd
-
-    doses = np.tile(np.repeat([0, 1, 3, 10, 30, 100, 300, 1000, 3000], 3), 2).astype(float)
-    potency = np.repeat([20, 90], len(doses) // 2)
-    activity = 5 + 95 / (1 + (doses / potency) ** 1.1) + 4 * np.random.RandomState(2).randn(len(doses))
-    return pd.DataFrame({"Compound": np.where(potency == 20, "A", "B"), "Dose (nM)": doses, "Activity (%)": activity})
 
 
 _PEAKS = ((0.6, 1.0, 1.2), (5.5, 3.2, 1.2), (2.5, 5.2, 1.1), (4.0, 6.9, 1.2), (4.5, 9.0, 1.0), (1.0, 11.2, 1.2))
@@ -86,6 +66,44 @@ EXAMPLES = (
         ),
         "Formula",
         {"text": _RING_DOWN},
+    ),
+    Example(
+        "Pendulum",
+        "A lab report: g from lengths and periods, both with errors. One point is bad.",
+        experiments.pendulum,
+        "Formula",
+        {"text": "T = 2*pi*sqrt(L/g)"},
+        columns=("L (m)", "T (s)"),
+    ),
+    Example(
+        "Twelve spectra",
+        "Overlapping bands on a slope. Batch follows area2 as the sample warms.",
+        experiments.spectra,
+        "Peaks",
+        {"baseline": 1},
+        columns=("Raman shift (1/cm)", "20 °C"),
+    ),
+    Example(
+        "Two inhibitors",
+        "Triplicates with zero-dose controls, and IC50s of 20 and 90 nM. Batch tests whether they differ.",
+        experiments.two_inhibitors,
+        "Formula",
+        {"text": _LOGISTIC},
+        log_x=True,
+        batch=True,
+    ),
+    Example(
+        "Calibration",
+        "Standards whose scatter grows. Predict turns readings into concentrations.",
+        experiments.standards,
+        "Line",
+    ),
+    Example(
+        "Step test",
+        "50,000 logger rows with gaps and drifting noise. The time constant is 25 minutes.",
+        experiments.step_test,
+        "Model",
+        {"name": "First-order step response"},
     ),
     Example(
         "Noisy line",
@@ -127,18 +145,9 @@ EXAMPLES = (
         log_x=True,
     ),
     Example(
-        "Two inhibitors",
-        "Triplicates with zero-dose controls, and IC50s of 20 and 90 nM. Batch tests whether they differ.",
-        _two_inhibitors,
-        "Formula",
-        {"text": _LOGISTIC},
-        log_x=True,
-        batch=True,
-    ),
-    Example(
         "Three predictors",
         "Yield = 12 + 0.35 temperature + 2.5 pressure + 6 catalyst, with noise.",
-        _reactor_runs,
+        experiments.reactor_runs,
         "MultipleLinear",
     ),
 )
