@@ -29,11 +29,10 @@ NO_PARAMETERS = "A spline has no parameters to follow across the series."
 
 
 def followed(fits: Fits) -> str:
-    """The chosen quantity, or else the first that can differ between the series."""
-    names, chosen = many.quantities(fits), state.analysis().batch.followed
-    return (
-        chosen if chosen in names else next((name for name in names if name not in fits.shared), next(iter(names), ""))
-    )
+    """The chosen quantity, or else a peak's area, or else the first that can differ between the series."""
+    names = many.quantities(fits)
+    wanted = (state.analysis().batch.followed, "area1", *(name for name in names if name not in fits.shared), *names)
+    return next((name for name in wanted if name in names), "")
 
 
 def failures(fits: Fits) -> None:
@@ -64,6 +63,8 @@ def one_quantity(batch: Batch, fits: Fits) -> None:
         options = many.quantities(fits)
         bound(st.selectbox, "Parameter", "batch.followed", quantity, lambda it: change(followed=it), options=options)
         intervals.method(many.refitting_obstacle(fits, quantity))
+    if meaning := next(iter(fits.values())).meanings.get(quantity):
+        st.caption(as_text(f"{quantity}: {meaning}"))
     choice = batch.analysis.intervals
     with shown_errors():
         rows = computed.of_batch(fits, many.across_rows, quantity, choice)

@@ -18,7 +18,7 @@ from fitting.analysis.scene import Scene
 from fitting.errors import FittingError
 from fitting.inference.ranking import Ranking, Row
 from fitting.methods.registry import contenders
-from fitting_ui import chart, computed, deadline, figures, state, tables
+from fitting_ui import chart, computed, deadline, figures, state, tables, weighing
 from fitting_ui.state import Comparison
 from fitting_ui.text import as_text
 from fitting_ui.traces import STYLES
@@ -47,6 +47,8 @@ def invite() -> None:
         f"One click fits {len(contenders())} models, with no starting values: the whole library, polynomials, peaks "
         "and a spline. They are listed best first. Of two that the data cannot tell apart, the simpler leads."
     )
+    if state.analysis().clock(state.table()):
+        weighing.for_logger()
 
 
 def run(analysis: Analysis) -> None:
@@ -95,6 +97,16 @@ def findings(made: Comparison) -> None:
             (st.info if note.code == "indistinct" else st.warning)(as_text(note))
         if ranking.rows and not ranking.notes and not ranking.remaining and ranking.rows[0].sound:
             st.success(as_text(f"{ranking[0].name} suits these data best."))
+
+
+def offer_drift(made: Comparison) -> bool:
+    """Whether the user asks to compare again, allowing for correlated noise."""
+    if not (remedy := reports.drift_remedy(made.ranking)):
+        return False
+    st.caption("Or the noise itself drifts, as a logger's does. Then flexible curves lead only by following it.")
+    if asked := st.button("Allow for correlated noise, and compare again", "compare-again", type="primary"):
+        state.adopt(state.analysis().with_keywords(remedy.options))
+    return asked
 
 
 def listing(made: Comparison) -> None:

@@ -13,7 +13,7 @@ from fitting.analysis.model_choice import Constraint
 from fitting.errors import FittingError
 from fitting.result import Fit
 from fitting_ui import computed, state
-from fitting_ui.widgets import editor
+from fitting_ui.widgets import bound, editor
 
 TITLES = ("Parameter", "Start", "Minimum", "Maximum", "Fixed at", "Tied to")
 
@@ -41,6 +41,30 @@ def show(fit: Fit | None) -> None:
                 "A tie is a formula of other parameters, such as fwhm1 or k/2."
             )
             st.button("Clear the table", on_click=_clear, disabled=not analysis.model.constraints)
+
+
+def equal_widths(fit: Fit) -> None:
+    """The commonest tie has a control of its own."""
+    model = state.analysis().model
+    if not fit.peak_shape or (count := len(peak_choice.centres(model, fit))) < 2:
+        return
+
+    def store(numbers: list[int]) -> None:
+        st.session_state["first of equal widths"] = numbers if len(numbers) == 1 else []
+        state.change(model=peak_choice.with_equal_widths(model, fit, numbers))
+
+    # One peak alone is no tie yet, so the analysis cannot hold it.
+    chosen = peak_choice.equally_wide(model) or st.session_state.get("first of equal widths", [])
+    bound(
+        st.pills,
+        "Peaks of equal width",
+        "equal-widths",
+        [number for number in chosen if number <= count],
+        store,
+        options=range(1, count + 1),
+        selection_mode="multi",
+        help="Choose two or more to tie their widths together. Other ties go in the table under the figure.",
+    )
 
 
 def _table(names: tuple[str, ...], fit: Fit | None) -> None:

@@ -145,7 +145,7 @@ def _parts(fit: Fit, grid: Array) -> list[Trace]:
         numbered = {number: x for number, x in numbered.items() if len(grid) and grid[0] <= x <= grid[-1]}
         centres = np.array(list(numbered.values()))
         sides = ["top center" if fit.params[f"height{number}"] > 0 else "bottom center" for number in numbered]
-        look: Trace = {"mode": "markers+text", "text": list(numbered), "textposition": sides}
+        look: Trace = {"mode": "markers+text", "text": list(numbered), "textposition": sides, "cliponaxis": False}
         look |= {"marker": {"size": 12, "opacity": 0}, "legendgroup": "parts", "showlegend": False}
         drawn.append(traces.markers("Peak numbers", Points(centres, fit.predict(centres))) | look)
     return drawn

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from fitting.analysis import KEYWORDS, Analysis
+from fitting.analysis.batch import Batch
 from fitting.analysis.error_choice import TITLES
 from fitting.errors import Note, Remedy
 from fitting.inference.soundness import UNSOUND
@@ -39,6 +41,13 @@ def _set_aside(what: str, reason: str, **undoing: Any) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.info(as_text(f"Fitted without {what}. {reason}"), icon=":material/info:")
         st.button("Turn it off", f"drop-{what}", on_click=state.change, kwargs=undoing)
+
+
+def show_pooling(analysis: Analysis, table: pd.DataFrame) -> None:
+    if column := Batch(analysis, table).pooled:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.info(as_text(f'"{column}" names several series, which are fitted here as one.'), icon=":material/info:")
+            st.page_link("pages/batch.py", label="Fit each series", icon=":material/stacked_line_chart:")
 
 
 def show_doubts(fit: Fit) -> None:

@@ -16,7 +16,7 @@ from fitting_ui import answer_figures, chart, computed, state, tables
 from fitting_ui.text import as_text, shown_errors
 from fitting_ui.widgets import bound
 
-CHART_PIXELS, LIST_PIXELS = 440, 90
+CHART_PIXELS, CALIBRATION_PIXELS, LIST_PIXELS = 440, 290, 90
 LONGEST_TYPESET = 3000
 """In characters of LaTeX."""
 SEPARATED = "Type them with spaces between, or paste a column. Click outside the box to apply."
@@ -60,9 +60,13 @@ def inverses(fit: fitting.Fit) -> None:
         answer = readings.inverses(fit, analysis.questions, analysis.intervals)
         tables.show(answer.rows, "calibration")
         _warn_of_extrapolation(answer.rows)
-        _detection(fit)
+        if formula := computed.about(fit, readings.inverse_formula):
+            with st.container(gap="xsmall", key="inverse-formula"):
+                st.caption("In a spreadsheet, this gives the same x from a reading in A2.")
+                st.code(formula, language=None, wrap_lines=True)
     with drawing:
-        _draw(fit, answer, "Readings")
+        _draw(fit, answer, "Readings", CALIBRATION_PIXELS)
+        _detection(fit)
 
 
 def calculus(fit: fitting.Fit) -> None:
@@ -78,6 +82,10 @@ def calculus(fit: fitting.Fit) -> None:
         with shown_errors():
             tables.show(rows := readings.area(fit, analysis.questions, analysis.intervals), "area")
             _warn_of_extrapolation(rows)
+        with shown_errors():
+            tables.show(computed.about(fit, readings.steepest, analysis.intervals), "steepest")
+        if clock:
+            st.caption(as_text(f"x is in {clock}. Slopes are y over {clock.unit}, and areas are y times {clock.unit}."))
         _formula(fit, "The derivative", 1)
         _formula(fit, "The integral", -1)
     with drawing, shown_errors():
@@ -115,12 +123,12 @@ def _scene(fit: fitting.Fit) -> Scene:
     return Scene.of(state.analysis(), state.table(), fit)
 
 
-def _draw(fit: fitting.Fit, answer: readings.Answer, name: str) -> None:
+def _draw(fit: fitting.Fit, answer: readings.Answer, name: str, height: int = CHART_PIXELS) -> None:
     scene = _scene(fit)
     figure = answer_figures.marked(
         computed.drawn(answer_figures.curve_figure, scene, state.table()), scene, name, answer
     )
-    chart.show(figure, key="answers", height=CHART_PIXELS, description=f"The fitted curve, marked: {name}")
+    chart.show(figure, key="answers", height=height, description=f"The fitted curve, marked: {name}")
 
 
 def _warn_of_extrapolation(rows: Rows) -> None:

@@ -43,6 +43,8 @@ CHOICES = {
 }
 TEXT_ONLY = ("separator", "encoding")
 """These mean nothing in a workbook. Their lists are not complete, so they also take what is typed."""
+DOUBTFUL = {"cut-off", "series-in-rows", "side-by-side", "packed", "settings"}
+"""The codes of the reader's notes that say the table may not be the one that was meant."""
 
 
 def show() -> None:
@@ -78,7 +80,7 @@ def notes() -> None:
     if found := state.table().attrs.get("notes"):
         with st.container(key="reader-notes", gap="xsmall"):
             for note in found:
-                (st.warning if note.code == "cut-off" else st.info)(as_text(note))
+                (st.warning if note.code in DOUBTFUL else st.info)(as_text(note))
 
 
 def _file(upload: Upload) -> File:

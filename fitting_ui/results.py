@@ -18,7 +18,7 @@ from fitting.rounding import rounded
 from fitting_ui import computed, tables
 from fitting_ui.text import as_text, p_value, show_numbers
 
-PARTS_WRITTEN_OUT = 3
+PARTS_WRITTEN_OUT = 2
 
 
 def equation(fit: Fit) -> None:
@@ -97,10 +97,12 @@ def quality(fit: Fit) -> None:
 
 def goodness(fit: Fit) -> None:
     if found := fitting.chi_squared(fit):
+        doubted = not fit.converged or any(note.code == "scatter_disagrees" for note in fit.notes)
+        verdict = "not plausible" if doubted else "plausible"
         st.markdown(
-            f"**χ² = {found[0]:.4g}** for {fit.dof:.6g} degrees of freedom, {p_value(found[1])}",
+            f"**χ² = {found[0]:.4g}** for {fit.dof:.6g} degrees of freedom, {p_value(found[1])}: {verdict}",
             help="With the right model and errors, χ² is near its degrees of freedom. p is the chance of a larger "
-            "one: below 0.01 or above 0.99, the scatter disagrees with the errors.",
+            "one: very near 0 or 1, the scatter disagrees with the errors.",
         )
     if test := computed.about(fit, fitting.lack_of_fit):
         st.markdown(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import Field, fields
 from typing import Any
 
@@ -22,6 +23,7 @@ FREEDOMS = (
 )
 """The stops of the smoothing spline's slider."""
 SPELT = {"emg": "Tailing (modified Gaussian)", "pseudo-voigt": "Pseudo-Voigt"}
+BASELINES = {None: "None", 0: "Flat", 1: "Sloping", 2: "Curved"}
 
 
 def show() -> None:
@@ -91,6 +93,8 @@ def _setting(analysis: Analysis, entry: Field[Any]) -> None:
         steps = sorted({0.0, value or 0.0, *(step for step in FREEDOMS if step < len(state.table()))})
         options = {"options": steps, "format_func": lambda step: f"{step:g}" if step else "Automatic"}
         draw(st.select_slider, value or 0.0, lambda step: store(step or None), **options)
+    elif analysis.model.kind == "Peaks" and entry.name == "baseline":
+        _baseline(value, int(setting.high or 0), store)
     elif setting.choices:
         draw(
             st.selectbox,
@@ -108,6 +112,14 @@ def _setting(analysis: Analysis, entry: Field[Any]) -> None:
         draw(st.number_input, value, min_value=low, max_value=high, format="%d" if number is int else "%g", **optional)
     else:
         draw(st.text_area, "\n".join(value), lambda text: store(tuple(filter(str.strip, text.splitlines()))))
+
+
+def _baseline(degree: int | None, highest: int, store: Callable[[int | None], None]) -> None:
+    """In words. A list cannot hold None as an entry, so it holds the words themselves."""
+    titles = {each: BASELINES.get(each, f"Curved, of degree {each}") for each in (None, *range(highest + 1), degree)}
+    degrees = {title: each for each, title in titles.items()}
+    options = {"options": list(degrees), "help": "What the peaks stand on. It is fitted along with them."}
+    bound(st.selectbox, "Baseline", "Peaks.baseline", titles[degree], lambda title: store(degrees[title]), **options)
 
 
 def _solver(analysis: Analysis) -> None:

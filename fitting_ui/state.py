@@ -168,7 +168,10 @@ def load_upload(upload: Upload) -> None:
     if not now.upload or now.upload.files != upload.files or now.refusal:
         # Another file's third column need not be an error.
         before = replace(before, errors=before.errors.without_columns(), replicates=())
+    was_ours = now.model_is_ours
     _load(read, _unexcluded(before).with_table(read, source, series_column))
+    if was_ours:
+        now.models.clear()  # Or choosing Formula would fit an example's formula to these data.
     now.model_is_ours, now.upload, now.refusal = False, upload, None
 
 

@@ -61,6 +61,14 @@ def more() -> None:
         )
 
 
+def for_logger() -> None:
+    errors = state.analysis().errors
+    if "correlated" not in errors.obstacles({}):
+        label = "Allow for correlated noise"
+        bound(st.toggle, label, "logger", errors.correlated, lambda on: _change(correlated=on))
+        st.caption("Switch this on for a logger's readings. Their noise drifts, and flexible curves would follow it.")
+
+
 def offer() -> None:
     """Columns that look like errors are only ever offered. That of x is of use once y has its own."""
     analysis, roles = state.analysis(), state.session().roles

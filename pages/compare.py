@@ -35,9 +35,11 @@ with ranked:
             comparison.invite()
         unfinished = not made or made.ranking.remaining
         asked = unfinished and st.button("Compare models", type="primary", icon=":material/leaderboard:")
+        if made and not unfinished:
+            asked = comparison.offer_drift(made)
         if made and not asked:
             comparison.listing(made)
     if asked:
         offer.empty()
-        comparison.run(analysis)
+        comparison.run(state.analysis())
         st.rerun()

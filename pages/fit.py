@@ -29,12 +29,14 @@ except FittingError as error:
 with equation:
     results.equation(fit)
 with doubts:
+    notes.show_pooling(analysis, table)
     notes.show_doubts(fit)
 with picture:
     plot.show(analysis, table, fit)
 with numbers, st.container(gap="xsmall"):
     results.summary(analysis, fit)
     results.numbers(analysis, fit)
+    constraints.equal_widths(fit)
     results.error_meaning(fit)
     asymmetric = st.container()
     results.quality(fit)

@@ -23,7 +23,7 @@ except FittingError as error:
     st.page_link("pages/fit.py", label="Put it right on Fit", icon=":material/show_chart:")
     st.stop()
 
-with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="fitted"):
     with st.container(gap=None, width=380):
         results.summary(analysis, fit)
         results.error_meaning(fit)

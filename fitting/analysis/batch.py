@@ -68,6 +68,13 @@ class Batch:
         return next((it for it in ordered if 1 < self.table[it].nunique() <= len(self.table) / repeats[it]), "")
 
     @property
+    def pooled(self) -> str:
+        """The column of labels, if the analysis fits as one the series that it names."""
+        labelled = any(self.table[name].dtype.kind == "O" for name in self.group_options)
+        group = self.group if labelled and not self.analysis.series else ""
+        return group if group and self.table[group].dtype.kind == "O" else ""
+
+    @property
     def columns(self) -> list[str]:
         options = self.column_options
         return [name for name in self.analysis.batch.columns if name in options] or options
@@ -153,13 +160,12 @@ def refitting_obstacle(fits: Fits, quantity: str) -> str | None:
 
 
 def across_rows(fits: Fits, quantity: str, choice: IntervalChoice, progress: Progress | None = None) -> Rows:
-    method, rows = "wald" if refitting_obstacle(fits, quantity) else choice.method, Rows()
-    title = f"{choice.percent} {method.replace('wald', 'Wald')} interval"
+    choice, rows = replace(choice, method="wald") if refitting_obstacle(fits, quantity) else choice, Rows()
     for name, estimate in across(fits, quantity, choice.level, progress).items():
         limits = estimate.low, estimate.high
-        if method != "wald":
-            limits = intervals(fits[name], method, choice.level, progress=progress)[quantity]
-        rows.append({"Series": name, "Value": estimate, title: Interval(*limits)})
+        if choice.method != "wald":
+            limits = intervals(fits[name], choice.method, choice.level, progress=progress)[quantity]
+        rows.append({"Series": name, "Value": estimate, choice.title: Interval(*limits)})
     return rows
 
 

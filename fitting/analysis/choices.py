@@ -94,6 +94,10 @@ class IntervalChoice:
     def percent(self) -> str:
         return f"{100 * self.level:.6g}%"
 
+    @property
+    def title(self) -> str:
+        return f"{self.percent} {self.method.replace('wald', 'Wald')} interval"
+
 
 @dataclass(frozen=True)
 class Questions:

@@ -6,12 +6,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from fitting.analysis.model_choice import ModelChoice
+from fitting.analysis.model_choice import Constraint, ModelChoice
 from fitting.methods.peak_shapes import SHAPES
 from fitting.result import Fit
 
-FURTHEST_OUT = 0.09
-"""A peak may be fitted further beyond the data than this share of their range, but may not be placed there."""
+_WIDTH = re.compile(r"fwhm\d+")
 _STEMS = sorted({name for shape in SHAPES.values() for name in shape.names})
 _NUMBERED = re.compile(rf"(?<![^\W\d])({'|'.join(_STEMS)})(\d+)\b")
 
@@ -20,9 +19,7 @@ def centres(model: ModelChoice, fit: Fit | None) -> list[float]:
     """By peak number: as fitted, or as placed if there is no fit."""
     if fit is None:
         return list(model.setting("at"))
-    low, high = fit.data.limits
-    margin = FURTHEST_OUT * (high - low)
-    return [min(max(x, low - margin), high + margin) for name, x in fit.params.items() if name.startswith("centre")]
+    return [x for name, x in fit.params.items() if name.startswith("centre")]
 
 
 def with_peaks(model: ModelChoice, kept: Mapping[int, float], added: Sequence[float] = ()) -> ModelChoice:
@@ -51,6 +48,22 @@ def without_peak(model: ModelChoice, fit: Fit | None, number: int) -> ModelChoic
 def pinned(model: ModelChoice, fit: Fit) -> ModelChoice:
     """The peaks that were found, as places, so that their numbers mean the same in the next fit."""
     return with_peaks(model, dict(enumerate(centres(model, fit), 1))) if fit.peak_shape else model
+
+
+def equally_wide(model: ModelChoice) -> list[int]:
+    """The peaks whose widths are tied to each other."""
+    return sorted({int(name.removeprefix("fwhm")) for row in _width_ties(model) for name in (row.name, row.tie)})
+
+
+def with_equal_widths(model: ModelChoice, fit: Fit, numbers: Sequence[int]) -> ModelChoice:
+    """These peaks take the width of the first of them, in place of any earlier such ties."""
+    model = pinned(model, fit).with_constraints(*(replace(row, tie="") for row in _width_ties(model)))
+    names = [f"fwhm{number}" for number in sorted(numbers)]
+    return model.with_constraints(*(Constraint(name, tie=names[0]) for name in names[1:]))
+
+
+def _width_ties(model: ModelChoice) -> list[Constraint]:
+    return [row for row in model.constraints if _WIDTH.fullmatch(row.name) and _WIDTH.fullmatch(row.tie)]
 
 
 def within(model: ModelChoice, low: float, high: float) -> ModelChoice:

@@ -84,6 +84,21 @@ def inverses(fit: Fit, asked: Questions, choice: IntervalChoice) -> Answer:
     return Answer(rows, found.x.value, readings[found.reading])
 
 
+def inverse_formula(fit: Fit) -> str | None:
+    """x from a reading in cell A2, for a line, or for a parabola that does not turn among the data."""
+    x, middle = fit.landmarks, sum(fit.data.limits) / 2
+    height, slope, bend = (fit.differentiated(k).values(np.array([[middle]]), fit.theta).item() for k in range(3))
+    y, step = fit.predict(x), x - middle
+    is_parabola = np.allclose(height + slope * step + bend / 2 * step**2, y, rtol=0, atol=1e-10 * abs(y).max())
+    if not is_parabola or not abs(bend * step[-1]) < abs(slope):
+        return None
+    if not bend:
+        return f"=(A2{slope * middle - height:+})/{slope}".upper()
+    # This form of the root loses no digits when the curve is nearly straight.
+    rise, sign = f"(A2{-height:+})", "+" if slope > 0 else "-"
+    return f"={middle}+2*{rise}/({slope}{sign}SQRT({slope**2}{2 * bend:+}*{rise}))".upper()
+
+
 def detection(fit: Fit) -> tuple[Rows, str]:
     """The limits, and their definition."""
     limits, steps = detection_limits(fit), np.diff(fit.predict(fit.landmarks))
@@ -105,6 +120,12 @@ def area(fit: Fit, asked: Questions, choice: IntervalChoice) -> Rows:
     found = fit.integral(start, end, choice.level)
     note = found.how + f", {EXTRAPOLATED}" * bool(fit.extrapolated(np.array([[start, end]])).any())
     return [{"From": start, "To": end, **_with_interval(fit, "Area", found, choice), "Note": note}]
+
+
+def steepest(fit: Fit, choice: IntervalChoice) -> Rows:
+    """Empty if the curve has a pole."""
+    found = [it for it in features(fit, choice.level) if it.kind == "steepest"]
+    return [{"At": it.x, **_date(fit, it.x), **_with_interval(fit, "Steepest slope", it.slope, choice)} for it in found]
 
 
 def turning_points(fit: Fit, choice: IntervalChoice) -> Answer:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from fitting.analysis.cells import Interval, Rows
 from fitting.analysis.choices import IntervalChoice
 from fitting.curves.spline import BSplineCurve
+from fitting.errors import Remedy
 from fitting.estimate import Estimate
 from fitting.inference.derived import derived_quantities
 from fitting.inference.intervals import intervals, lopsided_intervals
@@ -48,9 +49,9 @@ def parameters(fit: Fit) -> pd.DataFrame:
 
 
 def interval_rows(fit: Fit, choice: IntervalChoice, progress: Progress | None = None) -> Rows:
-    title, fixed = f"{choice.percent} {choice.method.replace('wald', 'Wald')} interval", fit.fixed
+    fixed = fit.fixed
     return [
-        {"Parameter": name, "Value": parameter(fit, name), title: Interval(*limits)}
+        {"Parameter": name, "Value": parameter(fit, name), choice.title: Interval(*limits)}
         for name, limits in intervals(fit, choice.method, choice.level, progress=progress).items()
         if name not in fixed
     ]
@@ -58,7 +59,7 @@ def interval_rows(fit: Fit, choice: IntervalChoice, progress: Progress | None = 
 
 def lopsided_rows(fit: Fit, choice: IntervalChoice, progress: Progress | None = None) -> Rows:
     found = {} if is_spline(fit) else lopsided_intervals(fit, choice.level, progress)
-    title = f"{choice.percent} profile interval"
+    title = replace(choice, method="profile").title
     return [{"Asymmetric": f"Limits of {name}", title: Interval(*limits)} for name, limits in found.items()]
 
 
@@ -74,6 +75,16 @@ def peak_rows(fit: Fit) -> Rows:
         }
         for number, peak in enumerate(peak_table(fit), 1)
     ]
+
+
+def drift_remedy(ranking: Ranking) -> Remedy | None:
+    """Allowing for correlated noise, if even the best model leaves a pattern that this might explain."""
+    if not ranking.rows or "pattern" not in ranking.rows[0].codes:
+        return None
+    # A smoothing spline cannot allow for it, so the offer may come from a fit further down.
+    return next(
+        (note.remedy for row in ranking.rows for note in row.fit.notes if note.code == "pattern" and note.remedy), None
+    )
 
 
 def ranking_rows(ranking: Ranking) -> Rows:

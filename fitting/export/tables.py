@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fitting import drawing
-from fitting.analysis import Analysis, IntervalChoice, readings, reports
+from fitting.analysis import Analysis, readings, reports
 from fitting.analysis.cells import Interval, Plain, Rows, flattened
 from fitting.columns import as_numbers
 from fitting.errors import FittingError
@@ -42,10 +42,6 @@ def result_tables(
     return {title: make for title, make in makers.items() if present.get(title, True)}
 
 
-def interval_title(choice: IntervalChoice) -> str:
-    return f"{choice.percent} {choice.method.replace('wald', 'Wald')} interval"
-
-
 def parameter_rows(analysis: Analysis, fit: Fit, progress: Progress | None = None) -> Rows:
     """If the chosen kind of interval fails or is stopped, Wald's takes its place, and the title says so."""
     choice, fixed = analysis.intervals, fit.fixed
@@ -63,7 +59,7 @@ def parameter_rows(analysis: Analysis, fit: Fit, progress: Progress | None = Non
         {
             "Parameter": name,
             "Value": reports.parameter(fit, name),
-            interval_title(choice): Interval(*pair),
+            choice.title: Interval(*pair),
             "Remark": remark(name),
         }
         for name, pair in limits.items()
@@ -77,7 +73,7 @@ def derived_rows(analysis: Analysis, fit: Fit) -> Rows:
     with suppress(FittingError):  # They may have been typed for another model.
         asked = readings.formulas(fit, analysis.questions, choice)
         found |= {str(row["Formula"]): it for row in asked if isinstance(it := row["Value"], Estimate)}
-    return [{"Quantity": name, "Value": it, interval_title(choice): Interval.of(it)} for name, it in found.items()]
+    return [{"Quantity": name, "Value": it, choice.title: Interval.of(it)} for name, it in found.items()]
 
 
 def statistic_rows(fit: Fit) -> Rows:

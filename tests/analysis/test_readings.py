@@ -71,3 +71,18 @@ def test_a_list_of_rows_reads_back():
 )
 def test_an_interval_is_worded_without_hiding_a_limit(limits, words):
     assert str(Interval(*limits)) == words
+
+
+@pytest.mark.parametrize("coefficients", [(4, 2), (4, -2), (1, 3, 0.1), (90, -3, 1e-9), (5, -9, 0.2)])
+def test_the_spreadsheet_formula_turns_a_reading_back_into_its_x(coefficients):
+    x = np.linspace(1, 9, 20)
+    y = np.polynomial.polynomial.polyval(x, coefficients)
+    formula = readings.inverse_formula(fitting.fit(x, y, fitting.Polynomial(len(coefficients) - 1)))
+    assert eval(formula.removeprefix("="), {"A2": y, "SQRT": np.sqrt}) == pytest.approx(x, rel=1e-10)
+
+
+@pytest.mark.parametrize("coefficients", [(0, -8, 1), (0, 1, 0, 1)])
+def test_a_curve_that_turns_or_is_no_parabola_gets_no_such_formula(coefficients):
+    x = np.linspace(1, 9, 20)
+    fit = fitting.fit(x, np.polynomial.polynomial.polyval(x, coefficients), fitting.Polynomial(len(coefficients) - 1))
+    assert readings.inverse_formula(fit) is None

@@ -107,3 +107,13 @@ def test_a_second_drop_replaces_the_first_and_a_guess_can_be_overridden(app):
     expect(app.page.locator(".raw .data")).to_have_count(3)
     app.go_to_fit()
     assert float(app.numbers()["slope"][0]) == pytest.approx(3)
+
+
+def test_on_a_phone_a_note_has_the_whole_width_and_its_remedy_is_under_it(app):
+    app.upload("bend.csv", "x,y\n" + "".join(f"{k},{k * k}\n" for k in range(40)))
+    app.go_to_fit()
+    app.page.set_viewport_size({"width": 390, "height": 844})
+    note = app.page.locator(".st-key-doubts [data-testid=stAlert]").first
+    remedy = app.page.locator(".st-key-remedy-0 button")
+    app.page.wait_for_function("note => 340 < note.offsetWidth && note.offsetWidth < 390", arg=note.element_handle())
+    assert remedy.bounding_box()["y"] >= note.bounding_box()["y"] + note.bounding_box()["height"]

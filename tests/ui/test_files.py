@@ -109,3 +109,9 @@ def test_several_files_are_series(app):
     for series, expected in (("run2.csv", 4), ("", 3)):
         app.selectbox(key="series").set_value(series).run()
         assert slope(app) == pytest.approx(expected)
+
+
+def test_a_table_that_may_be_misread_gets_a_warning(app):
+    upload(app, b"t,0,5,10,20,40\nA,9.1,7.2,5.5,3.3,1.2\nB,8.8,7.9,6.1,4.0,2.2\n")
+    [note] = [note for note in app.session_state["session"].table.attrs["notes"] if note.code == "series-in-rows"]
+    assert str(note) in messages(app.warning)

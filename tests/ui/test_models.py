@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from scipy.optimize import curve_fit
+from scipy.signal import lfilter
 
 import fitting
 from fitting import api
@@ -116,3 +117,23 @@ def test_data_that_no_model_fits_get_a_reason_for_each(app, few_models):
     fit_columns(app, x=[1, 1, 1, 1], y=[2, 3, 4, 5])
     compare(app)
     assert "different values" in ranked(app)["Line"][0]
+
+
+def test_the_opening_examples_formula_is_not_fitted_to_ones_own_data(app):
+    fit_columns(app, x=[0, 1, 2, 3, 4, 5], y=[9.0, 5.1, 2.9, 2.0, 1.5, 1.3])
+    app.selectbox(key="method").set_value("Formula").run()
+    assert app.text_input(key="Formula.text").value == fitting.Formula().text
+
+
+def test_compare_offers_to_allow_for_noise_that_drifts(app):
+    def verdict_on_the_line():
+        ranking = app.session_state["session"].comparison.ranking
+        return next(row.verdict for row in ranking.rows if row.fit.name == "Straight line")
+
+    x = np.linspace(0, 10, 300)
+    fit_columns(app, x=x, y=5 + 2 * x + lfilter([0.1], [1, -0.9], np.random.RandomState(1).randn(300)))
+    app.switch_page("pages/compare.py").run()
+    click(app, "Compare models")
+    assert verdict_on_the_line() == "Pattern left"
+    click(app, "Allow for correlated noise, and compare again")
+    assert verdict_on_the_line() == "Only noise left"
