@@ -119,6 +119,6 @@ def test_an_amplitude_beyond_a_float_is_not_passed_off_as_a_fit():
 
 
 def test_an_exponent_with_its_own_origin_is_never_refused():
-    fit = fitting.fit(x + 1e5, np.tanh(x - 5) + np.tanh(x - 15) + 0.01 * noise, "a/(1 + exp(-(x - m)/w)) + c")
+    fit = fitting.fit(x + 1e5, np.tanh(x - 10) + 0.1 * np.sin(7 * x), "a/(1 + exp(-(x - m)/w)) + c")
 
-    assert fit.params["m"] == pytest.approx(1e5 + 10, abs=5)
+    assert fit.params["m"] == pytest.approx(1e5 + 10, abs=0.1)
