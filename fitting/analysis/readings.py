@@ -125,7 +125,7 @@ def area(fit: Fit, asked: Questions, choice: IntervalChoice) -> Rows:
 def steepest(fit: Fit, choice: IntervalChoice) -> Rows:
     """Empty if the curve has a pole."""
     found = [it for it in features(fit, choice.level) if it.kind == "steepest"]
-    return [{"At": it.x, **_date(fit, it.x), **_with_interval(fit, "Steepest slope", it.slope, choice)} for it in found]
+    return [{**_with_interval(fit, "Steepest slope", it.slope, choice), "At": it.x, **_date(fit, it.x)} for it in found]
 
 
 def turning_points(fit: Fit, choice: IntervalChoice) -> Answer:

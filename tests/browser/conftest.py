@@ -104,6 +104,12 @@ class Visitor:
         self.settle()
         return self.page.locator(".st-key-link code, .st-key-delete-link code").all_text_contents()
 
+    def download(self, label):
+        """One of the exports on Share."""
+        with self.page.expect_download() as started:
+            self.page.locator(f".st-key-export-{label.replace(' ', '-')} button:visible").click()
+        return started.value
+
     def fit_noisy_line(self, rows):
         """Of slope 2, with too many digits for an address."""
         lines = (f"{k},{2 * k + 0.01 * math.sin(k * k)!r}" for k in range(rows))

@@ -9,23 +9,17 @@ def share(app):
     return app
 
 
-def download(app, label):
-    with app.page.expect_download() as started:
-        app.page.locator(f".st-key-export-{label.replace(' ', '-')} button:visible").click()
-    return started.value
-
-
 def test_each_button_gives_its_kind_of_file(share):
     beginnings = {"PDF": b"%PDF", "SVG": b"<?xml", "PNG": b"\x89PNG", "Excel workbook": b"PK", "Python script": b'"""'}
     for label, beginning in beginnings.items():
-        assert download(share, label).path().read_bytes().startswith(beginning)
+        assert share.download(label).path().read_bytes().startswith(beginning)
 
     share.page.get_by_test_id("stPopoverButton").filter(has_text="CSV").click()
-    assert download(share, "Parameters").path().read_text("utf-8-sig").startswith("Parameter,Value,Standard error")
+    assert share.download("Parameters").path().read_text("utf-8-sig").startswith("Parameter,Value,Standard error")
 
 
 def test_the_report_opens_offline(share, browser, tmp_path):
-    download(share, "HTML report").save_as(tmp_path / "report.html")
+    share.download("HTML report").save_as(tmp_path / "report.html")
     with browser.new_context(offline=True) as context:
         page = context.new_page()
         page.goto((tmp_path / "report.html").as_uri())
@@ -35,7 +29,7 @@ def test_the_report_opens_offline(share, browser, tmp_path):
 
 
 def test_a_downloaded_model_opens_again(share, tmp_path):
-    download(share, "Model file").save_as(tmp_path / "model.json")
+    share.download("Model file").save_as(tmp_path / "model.json")
     share.page.locator(".st-key-model-file input").set_input_files(tmp_path / "model.json")
 
     expect(share.page.locator(".st-key-model-chart .js-line")).to_be_attached()
