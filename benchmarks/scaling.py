@@ -18,6 +18,13 @@ from numpy.random import Generator
 import fitting
 from benchmarks.models import DECAY, LOGISTIC, TWO_PEAKS
 from benchmarks.timing import milliseconds, peak_bytes, print_table, race, seed_from_arguments
+from fitting.analysis.model_choice import ModelChoice
+from fitting.analysis.saved import document, packing
+from fitting.analysis.whole import Analysis, Source
+from fitting.export.figure import figure_file
+from fitting.export.report import html_report
+from fitting.export.script import python_script
+from fitting.export.workbook import workbook
 
 Job = Callable[[int, Generator], Callable[[], object]]
 """Prepares its input of a given size, and returns the work to be timed."""
@@ -57,11 +64,31 @@ def sharing(size: int, rng: Generator) -> Callable[[], object]:
     return partial(fitting.fit_many, {str(k): DECAY.data(40, rng) for k in range(size)}, DECAY.formula, shared=["tau"])
 
 
-def workbook(size: int, rng: Generator) -> Callable[[], object]:
+def reading_a_workbook(size: int, rng: Generator) -> Callable[[], object]:
     pd.DataFrame(rng.random((size, 3)), columns=list("abc")).to_excel(
         content := io.BytesIO(), index=False, engine="xlsxwriter"
     )
     return partial(fitting.read_table, content.getvalue())
+
+
+def _analysed(size: int, rng: Generator) -> tuple[Analysis, pd.DataFrame]:
+    table = pd.DataFrame(dict(zip("xy", LOGISTIC.data(size, rng))))
+    return Analysis(
+        Source.of(table, "Logistic"), "x", "y", model=ModelChoice.of(fitting.Formula(LOGISTIC.formula))
+    ), table
+
+
+def exporting(export: Callable[[Analysis, pd.DataFrame, fitting.Fit], object]) -> Job:
+    def job(size: int, rng: Generator) -> Callable[[], object]:
+        analysis, table = _analysed(size, rng)
+        return partial(export, analysis, table, analysis.fit(table))
+
+    return job
+
+
+def opening(size: int, rng: Generator) -> Callable[[], object]:
+    packed = packing.pack(document.dump(document.Saved(*_analysed(size, rng))))
+    return lambda: document.load(packing.unpack(packed))
 
 
 JOBS: dict[str, tuple[int, Job]] = {
@@ -84,7 +111,12 @@ JOBS: dict[str, tuple[int, Job]] = {
     "Shared parameter (series)": (154, sharing),
     "A spline as C (knots)": (1000, asking(lambda fit: fit.equation("c"), fitting.InterpolatingSpline())),
     "A spline as a model file (knots)": (1000, asking(fitting.save_model, fitting.InterpolatingSpline())),
-    "Reading a workbook (rows)": (10_000, workbook),
+    "Reading a workbook (rows)": (10_000, reading_a_workbook),
+    "Figure as PDF (rows)": (10_000, exporting(partial(figure_file, form="pdf"))),
+    "HTML report": (10_000, exporting(html_report)),
+    "Python script": (10_000, exporting(python_script)),
+    "Tables as xlsx": (1000, exporting(workbook)),
+    "Opening a link": (10_000, opening),
 }
 
 
