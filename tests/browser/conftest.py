@@ -27,6 +27,8 @@ def browser():
 @pytest.fixture(scope="session")
 def address(browser, tmp_path_factory):
     port = serving.free_port()
+    # On a busy computer, OpenBLAS's threads wait for each other, and a comparison takes three times as long.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with serving.serve(port, f"sqlite:///{tmp_path_factory.mktemp('server') / 'links.sqlite'}"):
         yield serving.root(port)
 
