@@ -66,6 +66,9 @@ class Row:
             -INDISTINCT <= simpler.score - fuller.score <= INDISTINCT * max(1, fuller.parameters - simpler.parameters)
         )
 
+    def beats(self, other: Row) -> bool:
+        return self.score < other.score and not self.is_like(other)
+
 
 @dataclass(frozen=True, eq=False)
 class Ranking(Sequence[Fit]):
@@ -84,7 +87,9 @@ class Ranking(Sequence[Fit]):
             eligible = waiting if ordered else [row for row in waiting if row.sound] or waiting
             best = min(eligible, key=lambda row: row.score)
             close = [row for row in eligible if row is best or row.is_like(best)]
-            ordered.append(min(close, key=lambda row: (not row.sound, row.parameters, round(row.score, 3))))
+            close.sort(key=lambda row: (not row.sound, row.parameters, round(row.score, 3)))
+            # Two that are both like a much fuller best may still be told from each other.
+            ordered.append(next(row for row in close if not any(rival.sound and rival.beats(row) for rival in close)))
             waiting.remove(ordered[-1])
         return cls(tuple(ordered), dict(failures), remaining)
 

@@ -32,6 +32,21 @@ def test_the_simpler_of_two_that_cannot_be_told_apart_leads_and_a_note_says_so()
     assert [note.code for note in ranking.notes] == ["indistinct"]
 
 
+def test_a_much_fuller_best_does_not_let_a_clearly_worse_model_lead():
+    clean = noise - np.polynomial.Polynomial.fit(x, noise, 20)(x)
+    wiggle = np.polynomial.Polynomial.fit(x, noise, 20)(x) - np.polynomial.Polynomial.fit(x, noise, 1)(x)
+    offset = 1 - x * x.sum() / (x @ x)
+    # The wiggle is 60% of what a line leaves, and the offset adds 30% to that without an intercept.
+    left = clean + wiggle * np.sqrt(1.5 * (clean @ clean) / (wiggle @ wiggle))
+    y = x + left + offset * np.sqrt(0.3 * (left @ left) / (offset @ offset))
+
+    ranking = fitting.rank(x, y, ["a*x", fitting.Line(), fitting.Polynomial(20)])
+
+    aicc = {fit.name: fit.aicc for fit in ranking}
+    assert aicc["Polynomial of degree 20"] < aicc["Straight line"] < aicc["a*x"] - 10
+    assert ranking[0].name == "Straight line"
+
+
 @pytest.mark.parametrize(("model", "y"), [("a/(x - b)", 1 / (x - 4.01)), ("a*exp(x/9 + b)", np.exp(x / 9))])
 def test_an_unsound_fit_does_not_lead(model, y):
     ranking = fitting.rank(x, y + 1e-3 * noise, [model, fitting.Line()])
