@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Unpack
 
 from fitting.checking import AboutData, Job, common_clock, prepare
@@ -158,7 +158,12 @@ def _checker(options: Options) -> Callable[[Fit], Fit]:
 
 def as_method(model: str | Method) -> Method:
     if isinstance(model, str):
-        return Model(model) if find_model(model) else Formula(model)
+        return _named(model)
     if not isinstance(model, Method):
         raise FittingError(f"The model is {model!r}. Give a formula as text, or a method such as Polynomial(2).")
     return model
+
+
+@lru_cache(maxsize=256)
+def _named(text: str) -> Method:
+    return Model(text) if find_model(text) else Formula(text)

@@ -22,10 +22,10 @@ def blocks(count: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
     return (slice(first, first + size) for first in range(0, max(count, 1), size))
 
 
+@np.errstate(all="ignore")
 def length(vectors: Any, axis: int = -1) -> Array:
     """Euclidean length that survives entries whose squares would overflow or vanish."""
-    with np.errstate(all="ignore"):
-        return np.hypot.reduce(vectors, axis=axis, initial=0.0)
+    return np.hypot.reduce(vectors, axis=axis, initial=0.0)
 
 
 def nonzero(scale: Any) -> Array:

@@ -5,11 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.lapack import dgesv
 
 from fitting.arrays import Array, Mask, length, nonzero
 
 RANK_TOLERANCE = 1e-13
 """Exactly dependent columns give singular values near 1e-16, once the columns have equal length."""
+PLAINLY_REGULAR = 1e6
+"""An inverse of a smaller norm shows that the rank is full, at a tenth of the cost of the singular values."""
+FEW = 64
+"""On more parameters, SciPy's LAPACK would start threads of its own, which then compete with NumPy's."""
 BLIND_SHARE = 1e-7
 
 
@@ -26,7 +31,12 @@ class Covariance:
     def from_triangle(cls, triangle: Array) -> Covariance:
         """(JᵀJ)⁻¹, from any square matrix R with RᵀR = JᵀJ."""
         lengths = length(triangle, axis=0)
-        _, singular, vt = np.linalg.svd(triangle / nonzero(lengths))
+        scaled = triangle / nonzero(lengths)
+        if 0 < len(scaled) <= FEW:
+            *_, inverse, failed = dgesv(scaled, np.eye(len(scaled)))
+            if not failed and np.vdot(inverse, inverse) < PLAINLY_REGULAR**2:
+                return cls(inverse, inverse[:, :0], lengths)
+        _, singular, vt = np.linalg.svd(scaled)
         rank = int((singular > RANK_TOLERANCE).sum())
         return cls(vt[:rank].T / singular[:rank], vt[rank:].T, lengths)
 
@@ -47,4 +57,5 @@ class Covariance:
         return (length(scaled @ self.blind) > BLIND_SHARE * length(scaled)) | gradient[..., self.lengths == 0].any(-1)
 
     def stderr(self, gradient: Array) -> Array:
-        return np.where(self.undetermined(gradient), np.inf, length(self.spread(gradient)))
+        errors = length(self.spread(gradient))
+        return np.where(self.undetermined(gradient), np.inf, errors) if self.blind.size else errors

@@ -75,7 +75,7 @@ class Data:
     def distinct(self, enough: int) -> int:
         """How many different points x holds, counted exactly only while that is below `enough`."""
         sample = self.x[:, :: max(1, len(self) // (4 * enough))]
-        count = len(np.unique(sample[0]))
+        count = len(set(sample[0].tolist()))
         if count >= enough:
             return count
         return len(np.unique(self.x[0])) if len(self.x) == 1 else np.unique(self.x, axis=1).shape[1]

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -86,16 +87,14 @@ class Fit:
     def at_bound(self) -> Mask:
         """Which parameters a bound holds in place."""
         pinned = (self.theta <= self.problem.lower) | (self.theta >= self.problem.upper)
+        if not pinned.any():
+            return np.zeros(len(self.gradient), bool)
         return np.logical_and(self.gradient[:, pinned].any(axis=1), ~self.gradient[:, ~pinned].any(axis=1))
 
     @property
     def fixed(self) -> tuple[str, ...]:
         """The parameters that were given, not fitted. Their standard error is 0."""
-        return (
-            tuple(name for name, row in zip(self.curve.names, self.gradient) if not row.any())
-            if self.covariance
-            else ()
-        )
+        return tuple(compress(self.curve.names, (~self.gradient.any(axis=1)).tolist())) if self.covariance else ()
 
     @cached_property
     def stderr(self) -> dict[str, float]:

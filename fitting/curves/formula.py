@@ -43,6 +43,13 @@ class FormulaCurve(Curve):
         return separate(self.tree, self.free)
 
     @cached_property
+    def amounts(self) -> Array:
+        """Rows that pick from theta the multiplier of each nonlinear term."""
+        split = self.separated
+        names = [name for name, column in zip(split.linear, split.columns) if column.names & {*split.nonlinear}]
+        return np.eye(self.size)[[self.free.index(name) for name in names]]
+
+    @cached_property
     def size(self) -> int:  # type: ignore[override]
         return len(self.free)
 
@@ -143,12 +150,13 @@ def slopes(tree: Node, names: tuple[str, ...], predictors: tuple[str, ...]) -> t
 
 
 def write_slopes(parts: list[Any], jacobian: Array) -> None:
-    for row, (constant, vector) in enumerate(zip(parts[::2], parts[1::2])):
-        np.multiply(constant, vector, out=jacobian[..., row, :])
+    rows = jacobian if jacobian.ndim == 2 else jacobian.swapaxes(0, 1)
+    for constant, vector, row in zip(parts[::2], parts[1::2], rows):
+        np.multiply(constant, vector, row)
 
 
 def as_inputs(theta: Array) -> Any:
     """One input for each parameter: scalars for one problem, columns for a stack."""
     if theta.ndim == 1 or len(theta) == 1:
-        return theta.reshape(-1)
+        return theta.flat
     return theta.T[:, :, None]

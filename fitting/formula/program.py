@@ -69,6 +69,8 @@ class Program:
         for function, args, target in self._steps:
             if len(args) == 2:
                 slots[target] = function(slots[args[0]], slots[args[1]])
+            elif len(args) == 1:
+                slots[target] = function(slots[args[0]])
             else:
                 slots[target] = function(*[slots[arg] for arg in args])
         return [slots[output] for output in self._outputs]

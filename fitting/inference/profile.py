@@ -21,8 +21,8 @@ from fitting.methods.base import Options, Progress
 from fitting.methods.nonlinear import summarise
 from fitting.result import Fit
 from fitting.solvers.estimator import Estimator, weights_of
-from fitting.solvers.marquardt import ONLY, levenberg_marquardt
-from fitting.solvers.system import Residuals, System, cost_of, retriangulated
+from fitting.solvers.marquardt import levenberg_marquardt
+from fitting.solvers.system import ONLY, Residuals, System, cost_of, retriangulated
 
 STIFFNESS = 30.0
 MOST_ROUNDS = 80

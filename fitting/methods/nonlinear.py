@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
@@ -85,12 +86,9 @@ def _plainly_right(fit: Fit, summary: Data) -> bool:
     assert isinstance(curve, FormulaCurve)
     if not fit.converged or len(summary) < max(FEWEST_PLAIN, 3 * curve.size) or fit.dof != len(fit.data) - curve.size:
         return False
-    residuals, split = _misfit(curve, summary, fit.theta), curve.separated
-    about_mean = summary.weighted(summary.y - summary.y.mean())
-    amounts = (
-        name for name, column in zip(split.linear, split.columns) if not column.names.isdisjoint(split.nonlinear)
-    )
-    needed = all(abs(fit.params[name]) > CLEAR_TERM * fit.stderr[name] for name in amounts)
+    residuals = _misfit(curve, summary, fit.theta)
+    about_mean = summary.weighted(summary.y - summary.y.sum() / len(summary))
+    needed = (abs(curve.amounts @ fit.theta) > CLEAR_TERM * fit.errors_of(curve.amounts)).all()
     clear = len(fit.data) > LARGE or residuals @ residuals < (1 - CLEAR_SIGNAL) * (about_mean @ about_mean)
     return needed and clear and (fit.rss <= 1e6 * fit.data.rounding or signal.looks_like_noise(residuals))
 
@@ -145,13 +143,13 @@ def _from_start(
     values = start if len(start) == len(names) else searcher().filled_in(start)
     theta = np.array([values.get(name, np.nan) for name in names])
     minimum = descend(problem, theta, options, summary)
-    if not np.isfinite(minimum.cost):
+    if not math.isfinite(minimum.cost):
         return None
     if not minimum.converged and options.solver == LEAST_SQUARES:
         # A curved valley that stalls the whole problem is often straight once the linear parameters are solved for.
         for onward in searcher().finish_from([searcher().whole.nonlinear_part(theta)]):
             minimum = min(minimum, _settle(problem, searcher(), onward, start, options, summary), key=lambda m: m.cost)
-    if minimum.converged and any(value * start.get(name, 1) < 0 for name, value in zip(names, minimum.theta)):
+    if minimum.converged and any(value * start.get(name, 1) < 0 for name, value in zip(names, minimum.theta.tolist())):
         whole = searcher().whole
         tidy = canonical(whole, whole.nonlinear_part(minimum.theta), start)
         if (whole.nonlinear_part(tidy) != whole.nonlinear_part(minimum.theta)).any():

@@ -17,8 +17,7 @@ from fitting.methods.base import Options
 from fitting.methods.solving import LARGE
 from fitting.result import Fit
 from fitting.solvers.estimator import Estimator, Solved, Weights
-from fitting.solvers.marquardt import ONLY
-from fitting.solvers.system import Residuals, cost_of
+from fitting.solvers.system import ONLY, Residuals, cost_of
 from fitting.weighing import Noise, Weighing
 from fitting.working import Step, Working
 

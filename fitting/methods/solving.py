@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from fitting.arrays import BLOCK_ROWS, Array, Indices
+from fitting.arrays import BLOCK_ROWS, EPSILON, Array, Indices
 from fitting.covariance import Covariance
 from fitting.curves.base import Curve
 from fitting.curves.polynomial import PolynomialCurve
@@ -18,9 +19,10 @@ from fitting.problem import Problem
 from fitting.result import Fit
 from fitting.solvers import signal, thinning
 from fitting.solvers.descent import gradient_descent
+from fitting.solvers.gauss_newton import Reached, gauss_newton, gauss_newton_step
 from fitting.solvers.linear import refine
-from fitting.solvers.marquardt import ONLY, Solutions, gauss_newton_step, joined, levenberg_marquardt, polish
-from fitting.solvers.system import Residuals, System, cost_of
+from fitting.solvers.marquardt import Solutions, joined, levenberg_marquardt
+from fitting.solvers.system import ONLY, Residuals, System, cost_of
 from fitting.working import Step, Working
 
 LARGE = 4 * BLOCK_ROWS
@@ -39,8 +41,8 @@ BY_QR = Step(
     r"A = QR,\quad R\,\theta = Q^{\mathsf T} y",
 )
 BY_MARQUARDT = Step(
-    "Levenberg-Marquardt takes steps δ with exact derivatives J. The damping λ falls after a step that does as "
-    "well as predicted, and rises after one that does not.",
+    "Levenberg-Marquardt takes steps δ with exact derivatives J. The damping λ is 0 while undamped steps do as well "
+    "as predicted. Otherwise it rises after a poor step, and falls after a good one.",
     r"\left(J^{\mathsf T} J + \lambda\,\operatorname{diag}(J^{\mathsf T} J)\right)\delta = J^{\mathsf T} r",
 )
 BY_DESCENT = Step(
@@ -59,7 +61,7 @@ class Minimum:
     trail: Array = field(default_factory=lambda: np.empty((0, 2)))
     """For an iterative solver, the cost at each step, and the damping or the step's length."""
 
-    @property
+    @cached_property
     def cost(self) -> float:
         return float(cost_of(self.triangle))
 
@@ -105,7 +107,7 @@ def solve_linear(name: str, problem: Problem, options: Options, guess: Array | N
         theta, triangle = (
             (theta, _affine(guess, triangle)(theta[None], ONLY)[0])
             if near
-            else _polish(problem, system, guess, triangle)[:2]
+            else _by_gauss_newton(problem, system, guess, triangle)[:2]
         )
         return assemble(name, problem, Minimum(theta, triangle))
     (theta, low), cost = refined
@@ -143,9 +145,24 @@ def descend(problem: Problem, start: Array, options: Options, summary: Data | No
             return _by_marquardt(problem, system, start, options, near=True, roughly=True).after(first.trail)
     if options.solver == GRADIENT_DESCENT:
         found = _by_descent(problem, system, start, options)
-    else:
+    elif first or problem.curve.has_corners:
         found = _by_marquardt(problem, system, start, options, near=first is not None)
+    else:
+        found = _undamped(problem, system, start)
+        if not found.converged:
+            found = _by_marquardt(problem, system, found.theta, options, near=False).after(found.trail)
     return found if first is None else found.after(first.trail)
+
+
+def _undamped(problem: Problem, system: System, start: Array) -> Minimum:
+    """As far as full steps lead. They cost a third as much as damped ones on small data, and fewer are needed."""
+    theta = np.minimum(np.maximum(start, problem.lower), problem.upper)
+    triangle = system(theta[None], ONLY)[0]
+    if not triangle[-1, -1] < np.inf:
+        return Minimum(theta, triangle, converged=False)
+    theta, triangle, gain, costs = _by_gauss_newton(problem, system, theta, triangle)
+    converged = gain <= EPSILON * costs[-1] + 100 * problem.data.rounding
+    return Minimum(theta, triangle, converged, BY_MARQUARDT, np.array([(cost, 0.0) for cost in costs]))
 
 
 def _misfits(summary: Data, curve: Curve, found: Minimum) -> bool:
@@ -177,7 +194,7 @@ def _by_marquardt(
     found = _minimum(solved, BY_MARQUARDT)
     if roughly or not found.converged:
         return found
-    theta, triangle, gain = _polish(problem, system, found.theta, found.triangle)
+    theta, triangle, gain, _ = _by_gauss_newton(problem, system, found.theta, found.triangle)
     found = replace(found, theta=theta, triangle=triangle)
     if problem.curve.has_corners:
         return found
@@ -208,9 +225,9 @@ def _minimum(solved: Solutions, solver: Step) -> Minimum:
     return Minimum(solved.theta[0], solved.triangle[0], bool(solved.settled[0]), solver, solved.trail())
 
 
-def _polish(problem: Problem, system: System, theta: Array, triangle: Array) -> tuple[Array, Array, float]:
+def _by_gauss_newton(problem: Problem, system: System, theta: Array, triangle: Array) -> Reached:
     data = problem.data
-    return polish(
+    return gauss_newton(
         system, theta, triangle, problem.lower, problem.upper, negligible=_negligible(data), rounding=data.rounding
     )
 

@@ -12,8 +12,9 @@ from collections.abc import Callable
 import numpy as np
 
 from fitting.arrays import Array, length, nonzero
-from fitting.solvers.marquardt import ONLY, Solutions, gauss_newton_step
-from fitting.solvers.system import System, cost_of
+from fitting.solvers.gauss_newton import gauss_newton_step
+from fitting.solvers.marquardt import Solutions
+from fitting.solvers.system import ONLY, System, cost_of
 
 MEMORY = 20
 CHECK_EVERY = 10

@@ -15,8 +15,8 @@ from fitting.covariance import Covariance
 from fitting.problem import Problem
 from fitting.result import Fit
 from fitting.solvers.likelihoods import CountResiduals, OrthogonalResiduals, WhitenedResiduals, likeliest_correlation
-from fitting.solvers.marquardt import ONLY, levenberg_marquardt
-from fitting.solvers.system import Residuals, cost_of
+from fitting.solvers.marquardt import levenberg_marquardt
+from fitting.solvers.system import ONLY, Residuals, cost_of
 from fitting.weighing import FURTHEST, ROBUST
 
 MOST_ROUNDS = 300

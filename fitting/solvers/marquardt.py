@@ -1,4 +1,4 @@
-"""Levenberg-Marquardt on many problems at once, and the Gauss-Newton steps that finish one.
+"""Levenberg-Marquardt on many problems at once.
 
 Each step minimises |r − Jδ|² + λ|Dδ|², with D the lengths of J's columns, so the units of the parameters do not
 matter. λ follows the ratio of actual to predicted gain, by Nielsen's rule.
@@ -13,12 +13,9 @@ from typing import Any
 import numpy as np
 
 from fitting.arrays import Array, Indices, Mask, length, nonzero
-from fitting.covariance import Covariance
 from fitting.solvers.system import System, cost_of
 
 LEAST_DAMPING = 1e-22
-ONLY = np.zeros(1, np.intp)
-"""The index of the problem, where there is just one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,53 +151,3 @@ def _inside(step: Array, low: Array, high: Array, jacobian: Array, target: Array
         rest = _damped_step(jacobian * ~pinned[:, None, :], target - np.matvec(jacobian, held), damping)
         step = np.where(pinned, held, rest)
     return np.clip(step, low, high)
-
-
-def _free_inverse(triangle: Array, theta: Array, lower: Array, upper: Array) -> Array:
-    """A factor F with F·Fᵀ = (JᵀJ)⁻¹, within the directions that the data determine and the bounds allow."""
-    jacobian, pull = triangle[:-1, :-1], triangle[:-1, -1] @ triangle[:-1, :-1]
-    inverse = Covariance.from_triangle(
-        jacobian * ~(((theta <= lower) & (pull <= 0)) | ((theta >= upper) & (pull >= 0)))
-    )
-    return inverse.factor * ((inverse.lengths > 0) / nonzero(inverse.lengths))[:, None]
-
-
-def _step(triangle: Array, inverse: Array) -> tuple[Array, float]:
-    along = triangle[:-1, -1] @ (triangle[:-1, :-1] @ inverse)
-    return inverse @ along, float(along @ along)
-
-
-@np.errstate(all="ignore")
-def gauss_newton_step(triangle: Array, theta: Array, lower: Array, upper: Array) -> tuple[Array, float]:
-    """The undamped step, and its gain."""
-    return _step(triangle, _free_inverse(triangle, theta, lower, upper))
-
-
-@np.errstate(all="ignore")
-def polish(
-    system: System, theta: Array, triangle: Array, lower: Array, upper: Array, *, negligible: float, rounding: float
-) -> tuple[Array, Array, float]:
-    """Take Gauss-Newton steps for as long as they shrink. Returns theta, its triangle, and the gain that is left.
-
-    The sum of squares stops changing at about 8 digits of theta, but the steps go on to 10 or more.
-    A step whose gain is `negligible`, as a share of the cost, is taken without another pass over the data.
-    """
-    inverse, sizes = _free_inverse(triangle, theta, lower, upper), length(triangle[:-1, :-1], axis=0)
-    step, gain = _step(triangle, inverse)
-    for _ in range(100):
-        cost, trial = float(cost_of(triangle)), np.minimum(np.maximum(theta + step, lower), upper)
-        moves = (trial - theta) * sizes
-        if gain <= negligible * cost and moves @ moves <= 1e4 * negligible * cost:
-            triangle = triangle.copy()
-            triangle[:, -1] -= triangle[:, :-1] @ (trial - theta)
-            return trial, triangle, 0.0
-        found = system(trial[None], ONLY)[0]
-        if not cost_of(found) <= cost * (1 + 1e-13) + 100 * (rounding + np.sqrt(rounding * cost)):
-            break
-        if moves @ moves > 1e-8 * cost:
-            inverse = _free_inverse(found, trial, lower, upper)
-        next_step, next_gain = _step(found, inverse)
-        if next_gain >= gain:
-            break
-        theta, triangle, step, gain = trial, found, next_step, next_gain
-    return theta, triangle, gain

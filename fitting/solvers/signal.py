@@ -72,7 +72,8 @@ def serial_correlation(residuals: Array) -> float:
 
 def strongest_run(residuals: Array, shortest: int = 1) -> float:
     """The largest sum of neighbours, over runs of many lengths, in standard deviations of such a sum."""
-    count, sums = len(residuals), np.append(0, np.cumsum(residuals))
+    count, sums = len(residuals), np.zeros(len(residuals) + 1)
+    residuals.cumsum(out=sums[1:])
     runs = [run for power in range(int(math.log(count, 3)) + 1) if (run := 3**power) >= shortest]
     largest = max((abs(sums[run:] - sums[:-run]).max() / math.sqrt(run) for run in runs), default=0)
     return largest / (math.sqrt(residuals @ residuals / count) or 1)

@@ -6,12 +6,14 @@ weighted residuals. A *system* maps a stack of thetas to a stack of such triangl
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from scipy.linalg.lapack import dgeqrf
 
 from fitting.arrays import BLOCK_ROWS, Array, Indices, blocks, nonzero
 from fitting.curves.base import Curve, settle_limits
@@ -20,6 +22,8 @@ from fitting.data import Data
 System = Callable[[Array, Indices], Array]
 """From thetas (count, size) and the problems that they belong to, to triangles (count, size + 1, size + 1)."""
 
+ONLY = np.zeros(1, np.intp)
+"""The index of the problem, where there is just one."""
 SMALLEST_PIVOT = 1e-4
 """Below this, Cholesky's triangle would keep fewer than 8 digits, and QR takes over."""
 DIRECT_QR = 4096
@@ -39,14 +43,17 @@ class Residuals:
     def of(cls, curve: Curve, data: Data) -> Residuals:
         return cls(curve, data.x, data.y, data.weight)
 
+    @np.errstate(all="ignore")
     def __call__(self, theta: Array, problems: Indices) -> Array:
+        if len(theta) * (theta.shape[1] + 1) * self.y.shape[-1] <= DIRECT_QR:
+            return _by_qr(self.blocks(theta, problems))
         parts = blocks(len(theta), max(1, 2 * BLOCK_ROWS // self.y.shape[-1]))
         found = [triangle(partial(self.blocks, theta[part], problems[part])) for part in parts]
         return found[0] if len(found) == 1 else np.concatenate(found)
 
     def rows(self, theta: Array) -> Iterator[Array]:
         """[J | r] for one theta, transposed and in blocks. Each block overwrites the last."""
-        read = self.blocks(theta[None], np.zeros(1, np.intp))
+        read = self.blocks(theta[None], ONLY)
         while (block := np.errstate(all="ignore")(next)(read, None)) is not None:
             yield settle_limits(block[0])
 
@@ -56,6 +63,10 @@ class Residuals:
         y = self.y[problems] if self.y.ndim == 2 else self.y
         weight = self.weight[problems] if self.weight is not None and self.weight.ndim == 2 else self.weight
         buffer = np.empty((len(theta), self.curve.size + 1, min(y.shape[-1], BLOCK_ROWS)))
+        if y.shape[-1] <= BLOCK_ROWS:
+            self._fill(buffer, theta, x, y, weight, slice(None))
+            yield buffer
+            return
         for rows in blocks(y.shape[-1]):
             block = buffer[..., : y[..., rows].shape[-1]]
             self._fill(block, theta, x[..., rows], y[..., rows], None if weight is None else weight[..., rows], rows)
@@ -109,7 +120,8 @@ def triangle(read: Callable[[], Iterator[Array]]) -> Array:
 def _by_qr(parts: Iterator[Array] | list[Array]) -> Array:
     found: Any = None
     for block in parts:
-        settle_limits(block[:, :-1])
+        if not math.isfinite(np.vdot(block, block)):
+            settle_limits(block[:, :-1])
         count, size, rows = block.shape
         if found is not None or rows < size:
             block = np.concatenate([np.zeros((count, size, size)) if found is None else found.mT, block], axis=2)
@@ -120,9 +132,12 @@ def _by_qr(parts: Iterator[Array] | list[Array]) -> Array:
 def retriangulated(matrices: Array) -> Array:
     """The triangles R of a stack of tall matrices. One that is not finite gets an infinite cost."""
     size = matrices.shape[2]
-    # The raw form spares NumPy's masking, which costs more than a small factorisation.
-    found = np.linalg.qr(matrices, mode="raw")[0].mT[:, :size] * _upper(size)
-    if not np.isfinite(found.sum()):
+    # NumPy's checks and masking cost more than a small factorisation.
+    if len(matrices) == 1 and matrices.size <= DIRECT_QR:
+        found = dgeqrf(matrices[0])[0][None, :size] * _upper(size)
+    else:
+        found = np.linalg.qr(matrices, mode="raw")[0].mT[:, :size] * _upper(size)
+    if not math.isfinite(np.vdot(found, found)):
         broken = ~np.isfinite(found).all(axis=(1, 2))
         found[broken] = 0
         found[broken, -1, -1] = np.inf
@@ -134,6 +149,7 @@ def _upper(size: int) -> Array:
     return np.triu(np.ones((size, size)))
 
 
+@np.errstate(all="ignore")
 def cost_of(triangles: Array) -> Array:
     """The sum of squared residuals."""
-    return np.einsum("...i,...i->...", triangles[..., -1], triangles[..., -1])
+    return np.vecdot(triangles[..., -1], triangles[..., -1])

@@ -125,3 +125,25 @@ def test_progress_can_stop_the_work():
 
     with pytest.raises(TimeoutError):
         fitting.fit(*example(), DECAY, progress=stop)
+
+
+@pytest.mark.parametrize("tau", [0.05, 0.5, 1.8, 8, 60])
+@pytest.mark.parametrize("a", [0, 0.1, 4, 300])
+def test_near_and_far_starts_reach_ten_digits_of_a_known_minimum(a, tau):
+    x, truth = np.linspace(0, 10, 60), np.array([5.0, 2, 1])
+    fall = np.exp(-x / 2)
+    slopes, noise = np.column_stack([fall, x * fall, np.ones(60)]), np.random.default_rng(0).normal(0, 0.2, 60)
+    # Noise that is orthogonal to every derivative leaves the minimum exactly at the truth.
+    y = decay(x, *truth) + noise - slopes @ np.linalg.lstsq(slopes, noise)[0]
+
+    fit = fitting.fit(x, y, DECAY, start={"a": a, "tau": tau, "c": 0.5}, search=False)
+
+    assert_allclose(list(fit.params.values()), truth, rtol=1e-10)
+
+
+def test_a_full_step_does_not_leap_to_a_plateau():
+    x = np.array([1.0, 2, 3, 5, 7, 10])
+
+    fit = fitting.fit(x, 200 * (1 - np.exp(-0.5 * x)), "a*(1 - exp(-k*x))", start={"a": 20, "k": 0.3}, search=False)
+
+    assert fit.params == pytest.approx({"a": 200, "k": 0.5})

@@ -16,11 +16,11 @@ from fitting.formula.structure import Separated, multiplied_out
 from fitting.formula.tree import Node, terms, walk
 from fitting.problem import Problem
 from fitting.solvers import signal, thinning
-from fitting.solvers.marquardt import ONLY, Solutions, in_logarithms, joined, levenberg_marquardt
+from fitting.solvers.marquardt import Solutions, in_logarithms, joined, levenberg_marquardt
 from fitting.solvers.search.guessing import Guesser, is_periodic
 from fitting.solvers.search.landscape import Landscape
 from fitting.solvers.search.projection import Projection
-from fitting.solvers.system import Residuals
+from fitting.solvers.system import ONLY, Residuals
 
 COARSE_POINTS = 200
 MOST_IMPROVEMENTS = 60
