@@ -33,10 +33,14 @@ class Result(NamedTuple):
     theirs: float
 
 
-def _ours(x: Array, y: Array, model: Any, **options: Any) -> list[float]:
-    fit = fitting.fit(x, y, model, **options)
+def _read(fit: fitting.Fit) -> list[float]:
+    """The errors are read too, since they are worked out only then."""
     assert all(error > 0 for error in fit.stderr.values())
     return list(fit.params.values())
+
+
+def _ours(x: Array, y: Array, model: Any, **options: Any) -> list[float]:
+    return _read(fitting.fit(x, y, model, **options))
 
 
 def _minimiser(model: Model, x: Array, y: Array, start: dict[str, float]) -> lmfit.Minimizer:
@@ -124,7 +128,7 @@ def plate(rng: Generator) -> Iterator[Result]:
 
     def batch() -> list[list[float]]:
         fits = fitting.fit_many({str(k): (x, y) for k, y in enumerate(wells)}, LOGISTIC.formula)
-        return [list(fit.params.values()) for fit in fits.values()]
+        return [_read(fit) for fit in fits.values()]
 
     (ours, found), (theirs, expected) = race(batch, lambda: [_curve_fit(LOGISTIC, x, y, LOGISTIC.truth) for y in wells])
     for y, mine, peers in zip(wells, found, expected, strict=True):

@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, Unpack
 
-from fitting.checking import AboutData, Job, common_clock, prepare
+from fitting.checking import AboutData, Job, prepare
+from fitting.checking_many import prepare_each
 from fitting.errors import FittingError, listed
 from fitting.inference.goodness import scatter_notes
 from fitting.inference.many import Fits
@@ -21,7 +22,7 @@ from fitting.methods.library import Model, find_model
 from fitting.methods.registry import contenders
 from fitting.methods.reweighting import fit_weighed
 from fitting.methods.sharing import fit_together
-from fitting.result import Fit
+from fitting.result import Check, Fit
 from fitting.weighing import conflict
 
 
@@ -40,9 +41,7 @@ def fit(
     **about_data: Unpack[AboutData],
 ) -> Fit:
     """Fit a formula or a method to y against x. docs/python.md describes every option."""
-    options = Options(
-        dict(start or {}), dict(bounds or {}), dict(fixed or {}), dict(ties or {}), search, solver, progress
-    )
+    options = Options(*_copies(start, bounds, fixed, ties), search, solver, progress)
     return run(as_method(model), prepare(x, y, **about_data), options)
 
 
@@ -59,7 +58,7 @@ def rank(
     job = prepare(x, y, **about_data)
     if len(job.data.x) > 1 and models is None:
         raise FittingError(f"The library's models take one predictor, but there are {listed(job.data.predictors)}.")
-    methods = contenders() if models is None else {as_method(model).label: as_method(model) for model in models}
+    methods = contenders() if models is None else {method.label: method for method in map(as_method, models)}
     rows: dict[str, Row] = {}
     failures: dict[str, str] = {}
     for tried, (label, method) in enumerate(methods.items(), 1):
@@ -96,23 +95,12 @@ def fit_many(
     `on_count` is told how many series are done, and of how many.
     """
     method, shared = as_method(model), (shared,) if isinstance(shared, str) else tuple(dict.fromkeys(shared))
-    options = Options(
-        start or {}, bounds or {}, fixed or {}, ties or {}, search, progress=progress, shares=bool(shared)
-    )
-    clock = common_clock((x for x, *_ in series.values()), about_data.get("time_unit"), same_origin=bool(shared))
-    about_data = {**about_data, **clock} if about_data.get("time_origin") is None else about_data
-    jobs, outcomes = {}, dict[str, Fit | FittingError]()
-    for name, (x, y, *more) in series.items():
-        own = more[0] if more and isinstance(more[0], Mapping) else dict(zip(["sigma"], more))
-        try:
-            jobs[name] = prepare(x, y, **{**about_data, **own})
-        except FittingError as error:
-            outcomes[name] = error
-    if len({(job.weighing, job.data.known) for job in jobs.values()}) > 1:
-        raise FittingError("The series are weighed in different ways. Give errors for all of them, or for none.")
+    options = Options(*_copies(start, bounds, fixed, ties), search, progress=progress, shares=bool(shared))
+    jobs, refusals = prepare_each(series, about_data, same_origin=bool(shared))
+    outcomes = dict[str, Fit | FittingError](refusals)
     if shared and any(job.asked & {"robust", "correlation", "x_sigma"} for job in jobs.values()):
         raise FittingError("Parameters cannot be shared in a robust fit, with errors in x, or with correlated noise.")
-    for name, outcome in fit_each(method, jobs, options, lambda job: _fitted(method, job, options)):
+    for name, outcome in fit_each(method, jobs, options, partial(run, method, options=options), _checks(options)):
         outcomes[name] = outcome
         if on_count:
             on_count(len(outcomes), len(series))
@@ -122,17 +110,17 @@ def fit_many(
         def given(name: str, common: dict[str, float]) -> Fit:
             return _fitted(method, jobs[name], replace(options, fixed={**options.fixed, **common}))
 
-        outcomes |= fit_together(fits, [name for name in jobs if name not in fits], shared, options, given)
-    checked = _checker(options)
+        together = fit_together(fits, [name for name in jobs if name not in fits], shared, options, given)
+        outcomes |= {name: _checked(it, options) if isinstance(it, Fit) else it for name, it in together.items()}
     return Fits(
-        {name: checked(found) for name in series if isinstance(found := outcomes[name], Fit)},
+        {name: found for name in series if isinstance(found := outcomes[name], Fit)},
         {name: str(outcomes[name]) for name in series if not isinstance(outcomes[name], Fit)},
         shared,
     )
 
 
 def run(method: Method, job: Job, options: Options) -> Fit:
-    return _checker(options)(_fitted(method, job, options))
+    return _checked(_fitted(method, job, options), options)
 
 
 def _fitted(method: Method, job: Job, options: Options) -> Fit:
@@ -150,10 +138,20 @@ def _fitted(method: Method, job: Job, options: Options) -> Fit:
     return fit_weighed(method, job.data, job.weighing, options)
 
 
-def _checker(options: Options) -> Callable[[Fit], Fit]:
+def _checked(found: Fit, options: Options) -> Fit:
+    return replace(found, checks=_checks(options, *found.checks))
+
+
+def _checks(options: Options, *own: Check) -> tuple[Check, ...]:
     # Notes are worked out later, when the caller's progress report may have gone.
-    sound = partial(soundness, replace(options, progress=None))
-    return lambda found: replace(found, checks=(sound, *found.checks, residual_notes, scatter_notes))
+    quiet = replace(options, progress=None) if options.progress else options
+    return partial(soundness, quiet), *own, residual_notes, scatter_notes
+
+
+def _copies(*given: Mapping[str, Any] | None) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any], dict[str, Any]]:
+    """Notes are worked out later, when the caller may have changed the originals."""
+    start, bounds, fixed, ties = (dict(mapping or {}) for mapping in given)
+    return start, bounds, fixed, ties
 
 
 def as_method(model: str | Method) -> Method:

@@ -25,7 +25,15 @@ def blocks(count: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
 @np.errstate(all="ignore")
 def length(vectors: Any, axis: int = -1) -> Array:
     """Euclidean length that survives entries whose squares would overflow or vanish."""
+    if np.size(vectors) > 200:
+        plain = np.sqrt(np.vecdot(vectors, vectors, axes=[(axis,), (axis,)]))
+        if plain.min() > 1e-140 and plain.max() < np.inf:
+            return plain
     return np.hypot.reduce(vectors, axis=axis, initial=0.0)
+
+
+def is_bounded(lower: Array, upper: Array) -> bool:
+    return bool(np.count_nonzero(np.isfinite(lower)) or np.count_nonzero(np.isfinite(upper)))
 
 
 def nonzero(scale: Any) -> Array:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, TypedDict, Unpack
@@ -20,6 +19,8 @@ from fitting.weighing import CONFLICTS, ROBUST, Weighing
 
 LARGEST, SMALLEST = 1e140, 1e-140
 """Beyond these, sums of squares leave the range of a float."""
+ORDINARY = 1e60
+"""Weights and sums of squares within this factor of 1 need no closer look."""
 
 
 class AboutData(TypedDict, total=False):
@@ -62,7 +63,7 @@ def prepare(x: Any, y: Any, **about: Unpack[AboutData]) -> Job:
     data = check_data(
         x, y, sigma, None if rule else weights, about.get("time_unit"), x_sigma, exclude, about.get("time_origin")
     )
-    return Job(_under(weighing, data, "rescale" in asked), weighing, asked)
+    return Job(_under(weighing, data, "rescale" in asked) if asked else data, weighing, asked)
 
 
 @lru_cache(maxsize=64)
@@ -74,18 +75,6 @@ def _weighing(asked: frozenset[str], rule: str | None, loss: str, correlation: s
     if "x_sigma" in asked and "sigma" not in asked:
         raise FittingError("Errors in x are weighed against errors in y, and there are none. Give those too.")
     return weighing
-
-
-def common_clock(series: Iterable[Any], time_unit: str | None, same_origin: bool) -> AboutData:
-    """Keywords that give the dated x of all these series one unit, and if asked one origin."""
-    ends = []
-    for x in series:
-        with suppress(FittingError):
-            ends += [Clock.ends(values) for values in named_columns(x).values() if is_dates(values)]
-    if not (ends := [pair for pair in ends if pair.size]):
-        return {}
-    clock = Clock.starting_at(np.concatenate(ends) if same_origin else max(ends, key=np.ptp), time_unit)
-    return {"time_unit": clock.unit, "time_origin": clock.origin if same_origin else None}
 
 
 def check_data(
@@ -100,31 +89,42 @@ def check_data(
 ) -> Data:
     """`y` may have several columns, which are replicates. `exclude` is true for each row that is not to be fitted."""
     columns, response = named_columns(x), name_of(y, "y")
-    clocks = tuple(
-        Clock.starting_at(values, time_unit, time_origin) if is_dates(values) else None for values in columns.values()
-    )
+    clocks = [Clock.starting_at(it, time_unit, time_origin) if is_dates(it) else None for it in columns.values()]
     ys = as_numbers(y, response)
     if not ys.size:
         raise FittingError("The data have no rows. Load a table that has numbers in it.")
     shape = ys.shape if ys.ndim == 2 and min(ys.shape) > 1 else (_column(ys, response).size, 1)
-    xs = [_column(as_numbers(columns[name], name, clock), name, shape[0]) for name, clock in zip(columns, clocks)]
+    predictors, xs, notes = tuple(columns), np.empty((len(columns), ys.size)), []
+    for row, name in enumerate(predictors):
+        column = _column(as_numbers(columns[name], name, clock := clocks[row]), name, shape[0])
+        xs[row] = column if shape[1] == 1 else column.repeat(shape[1])
+        notes += [clock.note(name)] if clock else []
     data = Data(
-        x=np.array(xs) if shape[1] == 1 else np.repeat(xs, shape[1], axis=1),
+        x=xs,
         y=ys.flatten(),
         weight=_weight(sigma, weights, shape),
         known=sigma is not None,
-        x_sigma=_x_sigma(x_sigma, tuple(columns), shape),
-        predictors=tuple(columns),
+        x_sigma=_x_sigma(x_sigma, predictors, shape),
+        predictors=predictors,
         response=response,
         given=shape,
-        clocks=clocks,
-        notes=tuple(clock.note(name) for name, clock in zip(columns, clocks) if clock),
+        clocks=tuple(clocks),
+        notes=tuple(notes),
     )
-    data = _without_gaps(data, None if exclude is None else _per_cell(exclude, "exclude", shape) > 0)
-    _check_magnitude(data)
-    for array in (data.x, data.y):
-        array.flags.writeable = False
+    if exclude is not None or not _plainly_usable(data):
+        data = _without_gaps(data, None if exclude is None else _per_cell(exclude, "exclude", shape) > 0)
+        _check_magnitude(data)
+    data.x.setflags(write=False)
+    data.y.setflags(write=False)
     return data
+
+
+def _plainly_usable(data: Data) -> bool:
+    """Sums of squares show at once that no value is missing, infinite or out of range."""
+    if data.x_sigma is not None or not np.vdot(data.x, data.x) < math.inf:
+        return False
+    weighed = data.weight is None or 1 / ORDINARY < data.weight.min() <= data.weight.max() < ORDINARY
+    return weighed and 1 / ORDINARY < float(np.vdot(data.y, data.y)) < ORDINARY
 
 
 def _under(weighing: Weighing, data: Data, rescale: bool) -> Data:
@@ -197,8 +197,6 @@ def _x_sigma(given: Any, predictors: tuple[str, ...], shape: tuple[int, int]) ->
 def _without_gaps(data: Data, excluded: Any) -> Data:
     numbers = [*data.x, data.y, *([] if data.x_sigma is None else data.x_sigma)]
     numbers += [] if data.weight is None else [data.weight, 1 / data.weight]
-    if excluded is None and math.isfinite(sum(column.sum() for column in numbers)):
-        return data
     wanted = np.ones(len(data), bool) if excluded is None else ~excluded
     usable = np.logical_and.reduce([np.isfinite(column) for column in numbers])
     gaps, kept = np.flatnonzero(wanted & ~usable), np.flatnonzero(wanted & usable)

@@ -96,6 +96,8 @@ def name_of(values: Any, default: str) -> str:
 
 def named_columns(x: Any) -> dict[str, Any]:
     """The predictors by name. The columns of a plain matrix are x1, x2 and so on."""
+    if type(x) is np.ndarray and x.ndim == 1:
+        return {"x": x}
     if isinstance(x, Mapping) or hasattr(x, "columns"):
         columns = {str(name): x[name] for name in x}
         if not columns:
@@ -110,6 +112,8 @@ def named_columns(x: Any) -> dict[str, Any]:
 
 def as_numbers(values: Any, name: str, clock: Clock | None = None) -> Array:
     """Missing values become NaN. The result may share memory with `values`."""
+    if type(values) is np.ndarray and values.dtype.char == "d" and values.dtype.isnative:
+        return values
     if is_dates(values):
         if clock is None:
             raise FittingError(f"{name} holds dates, where numbers are needed. Choose another column.")

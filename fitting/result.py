@@ -27,6 +27,8 @@ from fitting.rounding import plus_minus
 from fitting.weighing import FURTHEST, NO_STATISTICS, Noise, error_meaning, reading_weight
 from fitting.working import Working
 
+Check = Callable[["Fit"], Iterable[Note]]
+
 
 def corrected_aic(misfit: float, points: int, parameters: float) -> float:
     spare = points - parameters - 1
@@ -55,7 +57,7 @@ class Fit:
     peak_shape: str | None = None
     working: Working = field(default_factory=Working)
     own_notes: tuple[Note, ...] = ()
-    checks: tuple[Callable[[Fit], Iterable[Note]], ...] = ()
+    checks: tuple[Check, ...] = ()
     """Each gives further notes, and runs when the notes are first read."""
 
     cache: dict[object, Any] = field(default_factory=dict, init=False)
@@ -94,7 +96,9 @@ class Fit:
     @property
     def fixed(self) -> tuple[str, ...]:
         """The parameters that were given, not fitted. Their standard error is 0."""
-        return tuple(compress(self.curve.names, (~self.gradient.any(axis=1)).tolist())) if self.covariance else ()
+        return (
+            tuple(compress(self.curve.names, ~np.logical_or.reduce(self.gradient, axis=1))) if self.covariance else ()
+        )
 
     @cached_property
     def stderr(self) -> dict[str, float]:

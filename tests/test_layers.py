@@ -8,10 +8,10 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 LAYERS = [
-    "fitting.(arrays|errors|limits|extended|rounding|columns)",
+    "fitting.(arrays|errors|limits|extended|rounding|columns|copying)",
     "fitting.formula",
     "fitting.tables",
-    "fitting.(data|checking|curves|covariance|weighing|estimate|problem|working|result)",
+    "fitting.(data|checking|checking_many|curves|covariance|weighing|estimate|problem|working|result)",
     "fitting.solvers",
     "fitting.methods",
     "fitting.inference",

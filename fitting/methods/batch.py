@@ -6,42 +6,47 @@ it is plainly the one that the search would find. Every series that is left in d
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from fitting.arrays import Array, Indices, Mask, length, nonzero
+from fitting.arrays import Array, Mask, length, nonzero
 from fitting.checking import Job
+from fitting.copying import copier
 from fitting.covariance import Covariance
 from fitting.curves.formula import FormulaCurve
+from fitting.data import Data
 from fitting.errors import FittingError
 from fitting.methods.base import LEAST_SQUARES, Method, Options
 from fitting.methods.formula import Formula
 from fitting.methods.library import Model
 from fitting.methods.nonlinear import CLEAR_SIGNAL, CLEAR_TERM
 from fitting.methods.solving import BY_MARQUARDT, LARGE
-from fitting.problem import Problem
-from fitting.result import Fit
+from fitting.result import Check, Fit
 from fitting.solvers.marquardt import levenberg_marquardt
 from fitting.solvers.search.canonical import alike_in_form
 from fitting.solvers.stack import Stack
-from fitting.solvers.system import cost_of
+from fitting.solvers.system import back_substituted
 from fitting.working import Step, Working
 
 FEWEST_BATCHED = 8
 PATIENCE = 4
 """How many solutions in a row may fail to serve any other series, before the rest are simply searched."""
+TOLERANCE = 1e-9
 BORROWED = Working((Step("It started from the solution of a similar series in the batch."), BY_MARQUARDT))
 
 
 def fit_each(
-    method: Method, jobs: Mapping[str, Job], options: Options, alone: Callable[[Job], Fit]
+    method: Method,
+    jobs: Mapping[str, Job],
+    options: Options,
+    alone: Callable[[Job], Fit],
+    checks: tuple[Check, ...],
 ) -> Iterator[tuple[str, Fit | FittingError]]:
-    """Yields each series' fit or refusal, in no particular order."""
+    """Yields each series' fit or refusal, in no particular order. Fits that `alone` did not make get `checks`."""
     waiting, idle = dict(jobs), 0
-    batchable = (
-        isinstance(method, Formula | Model) and options.solver == LEAST_SQUARES and options.search and not options.start
-    )
+    batchable = isinstance(method, Formula | Model) and options.solver == LEAST_SQUARES and options.search
     while waiting:
         name = next(iter(waiting))
         try:
@@ -51,9 +56,9 @@ def fit_each(
             continue
         yield name, found
         if batchable and idle < PATIENCE and len(waiting) >= FEWEST_BATCHED and _can_lend(found):
-            served = _borrowers(found, waiting, options)
-            idle = 0 if served else idle + 1
+            served = _borrowers(found, waiting, options, checks)
             waiting = {other: job for other, job in waiting.items() if other not in served}
+            idle = 0 if served else idle + 1
             yield from served.items()
 
 
@@ -65,67 +70,80 @@ def _can_lend(fit: Fit) -> bool:
 
 
 @np.errstate(all="ignore")
-def _borrowers(lender: Fit, waiting: Mapping[str, Job], options: Options) -> dict[str, Fit]:
-    problem, size = lender.problem, lender.curve.size
+def _borrowers(lender: Fit, waiting: Mapping[str, Job], options: Options, checks: tuple[Check, ...]) -> dict[str, Fit]:
+    problem, size, predictors = lender.problem, lender.curve.size, lender.data.predictors
     series = {
-        name: job.data
+        name: data
         for name, job in waiting.items()
-        if 2 * size <= len(job.data) <= LARGE
-        and job.data.predictors == lender.data.predictors
-        and job.data.x_sigma is None
+        if 2 * size <= (data := job.data).y.size <= LARGE and data.predictors == predictors and data.x_sigma is None
     }
     if not series:
         return {}
     stack = Stack.of(lender.curve, list(series.values()))
-    starts = np.tile(lender.theta, (len(series), 1))
+    rounding = 1e-26 * np.square(stack.y * stack.weight).sum(axis=1)
     solved = levenberg_marquardt(
         stack.system,
-        starts,
+        np.tile(lender.theta, (len(series), 1)),
         problem.lower,
         problem.upper,
         steps=30,
-        tolerance=1e-12,
+        tolerance=TOLERANCE,
+        damping=1e-6,
         tick=options.ticker("Fitting the batch"),
     )
-    usable = np.flatnonzero(
-        solved.settled & ((solved.theta > problem.lower) & (solved.theta < problem.upper)).all(axis=1)
-    )
-    theta, triangles = solved.theta[usable], solved.triangle[usable]
-    lengths = length(triangles[:, :-1, :-1], axis=1)
-    _, singular, vt = np.linalg.svd(triangles[:, :-1, :-1] / nonzero(lengths)[:, None])
-    factors, costs = vt.mT / singular[:, None], cost_of(triangles)
-    plain = _plain(stack.only(usable), lender, theta, costs, length(factors))
-    names, blind = list(series), np.empty((size, 0))
-    return {
-        names[k]: Fit(
-            lender.name,
-            Problem(lender.curve, series[names[k]], problem.lower, problem.upper, problem.weighing),
-            theta[row],
-            float(costs[row]),
-            len(series[names[k]]) - size,
-            Covariance(factors[row], blind, lengths[row]),
-            meanings=lender.meanings,
-            derived=lender.derived,
-            working=BORROWED,
+    jacobians, targets = solved.triangle[:, :-1, :-1], solved.triangle[:, :-1, -1]
+    lengths = length(jacobians, axis=1)
+    factors = back_substituted((jacobians / nonzero(lengths)[:, None])[:, None], np.eye(size)).mT
+    # The last step is too short to need another Jacobian.
+    theta = solved.theta + np.matvec(factors, targets) / lengths
+    residuals = (stack.y - stack.fitted(theta)) * stack.weight
+    costs, inside = np.vecdot(residuals, residuals), ((theta > problem.lower) & (theta < problem.upper)).all(axis=1)
+    arrived = np.vecdot(targets, targets) <= TOLERANCE * solved.cost + rounding
+    kept = np.flatnonzero(_plain(stack, lender, theta, residuals, length(factors), arrived & inside))
+    names, each = list(series), list(series.values())
+    template = replace(lender, working=BORROWED, checks=checks)
+    fits = _fits(template, [each[k] for k in kept.tolist()], theta[kept], costs[kept], factors[kept], lengths[kept])
+    return dict(zip([names[k] for k in kept.tolist()], fits))
+
+
+def _fits(like: Fit, series: Sequence[Data], theta: Array, costs: Array, factors: Array, lengths: Array) -> list[Fit]:
+    """Parameters and errors are worked out for all at once, which is ten times as fast as fit by fit."""
+    names, dofs = like.curve.names, np.array([data.y.size for data in series], int) - like.curve.size
+    values, gradient = like.curve.parameters(theta)
+    errors = Covariance(factors, np.empty(0), lengths[:, None]).stderr(gradient)
+    errors *= 1 if like.data.known else np.sqrt(costs / dofs)[:, None]
+    fit, problem, covariance = copier(like), copier(like.problem), copier(like.covariance)
+    return [
+        fit(
+            problem=problem(data=data),
+            theta=own,
+            rss=rss,
+            dof=dof,
+            covariance=covariance(factor=factor, lengths=sizes),
+            cache={},
+            params=dict(zip(names, params)),
+            stderr=dict(zip(names, stderr)),
         )
-        for row, k in zip(np.flatnonzero(plain), usable[plain].tolist())
-    }
+        for data, own, factor, sizes, rss, dof, params, stderr in zip(
+            series, theta, factors, lengths, costs.tolist(), dofs.tolist(), values.tolist(), errors.tolist()
+        )
+    ]
 
 
-def _plain(stack: Stack, lender: Fit, theta: Array, costs: Array, inflation: Array) -> Mask:
+def _plain(stack: Stack, lender: Fit, theta: Array, residuals: Array, inflation: Array, usable: Mask) -> Mask:
     """Which solutions leave only noise, explain nearly everything, and are written as the search would write them."""
     assert isinstance(lender.curve, FormulaCurve)
-    counts: Indices = stack.counts
-    residuals, squared = (stack.y - stack.fitted(theta)) * stack.weight, stack.weight**2
+    counts, dofs = stack.counts, stack.counts - lender.curve.size
+    costs, squared = np.vecdot(residuals, residuals), stack.weight**2
     variation = np.vecdot(squared, (stack.y - (np.vecdot(squared, stack.y) / squared.sum(axis=1))[:, None]) ** 2)
-    variance = costs / (counts - lender.curve.size)
-    serial = np.vecdot(residuals[:, 1:], residuals[:, :-1]) / nonzero(costs)
+    variance = costs / dofs
+    usual = min(np.median(variance[usable]) if usable.any() else 0, 4 * lender.rss / lender.dof)
+    serial = np.vecdot(residuals[:, 1:], residuals[:, :-1]) / nonzero(costs) * np.sqrt(counts)
+    # Among many series some look correlated by chance. A misfit would also raise their scatter above their fellows'.
+    unrelated = serial < np.where(variance <= usual * (1 + 1.5 * np.sqrt(2 / dofs)), 3.5, 2.5)
     # Few points can hide a misfit, but not its size beside that of their fellows.
-    quiet = variance <= np.where(counts < 25, 4, 9) * min(
-        np.median(variance) if len(variance) else 0, 4 * lender.rss / lender.dof
-    )
-    noise = (serial < 2.5 / np.sqrt(counts)) & quiet | (costs <= 1e-20 * variation)
+    quiet = variance <= np.where(counts < 25, 4, 9) * usual
+    noise = unrelated & quiet | (costs <= 1e-20 * variation)
     determined = inflation.max(axis=1, initial=0) * CLEAR_TERM * np.sqrt(variance) < np.sqrt(variation)
-    return (
-        noise & (costs < (1 - CLEAR_SIGNAL) * variation) & determined & alike_in_form(lender.curve, theta, lender.theta)
-    )
+    clear = costs < (1 - CLEAR_SIGNAL) * variation
+    return usable & noise & clear & determined & alike_in_form(lender.curve, theta, lender.theta)

@@ -32,6 +32,7 @@ from fitting.working import Step
 SEARCH_POINTS = 2048
 LARGEST_EXPONENT = 680
 FEWEST_PLAIN = 30
+FAR_FROM_START = 1e3
 CLEAR_SIGNAL, CLEAR_TERM = 0.9, 5.0
 """The R², and each term's size in standard errors, from which a fit that leaves only noise needs no search."""
 
@@ -88,7 +89,7 @@ def _plainly_right(fit: Fit, summary: Data) -> bool:
         return False
     residuals = _misfit(curve, summary, fit.theta)
     about_mean = summary.weighted(summary.y - summary.y.sum() / len(summary))
-    needed = (abs(curve.amounts @ fit.theta) > CLEAR_TERM * fit.errors_of(curve.amounts)).all()
+    needed = all(abs(curve.amounts @ fit.theta) > CLEAR_TERM * fit.errors_of(curve.amounts))
     clear = len(fit.data) > LARGE or residuals @ residuals < (1 - CLEAR_SIGNAL) * (about_mean @ about_mean)
     return needed and clear and (fit.rss <= 1e6 * fit.data.rounding or signal.looks_like_noise(residuals))
 
@@ -145,8 +146,10 @@ def _from_start(
     minimum = descend(problem, theta, options, summary)
     if not math.isfinite(minimum.cost):
         return None
-    if not minimum.converged and options.solver == LEAST_SQUARES:
-        # A curved valley that stalls the whole problem is often straight once the linear parameters are solved for.
+    ends = zip(names, theta.tolist(), minimum.theta.tolist())
+    ran_away = any(0 < FAR_FROM_START * abs(a) < abs(b) and p in problem.curve.separated.nonlinear for p, a, b in ends)
+    if (ran_away or not minimum.converged) and options.solver == LEAST_SQUARES:
+        # A curved valley that stalls or misleads the whole problem is often straight in the nonlinear parameters alone.
         for onward in searcher().finish_from([searcher().whole.nonlinear_part(theta)]):
             minimum = min(minimum, _settle(problem, searcher(), onward, start, options, summary), key=lambda m: m.cost)
     if minimum.converged and any(value * start.get(name, 1) < 0 for name, value in zip(names, minimum.theta.tolist())):

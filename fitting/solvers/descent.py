@@ -67,9 +67,8 @@ def gradient_descent(
             short, long = float(bend / (turned @ turned)), float(moved @ moved) / bend
             rate = short if short < 0.5 * long else long
         theta, triangle, downhill = trial, found, _downhill(found, basis)
-    return Solutions(
-        theta[None], np.array([costs[-1]]), triangle[None], np.array([settled]), np.array(history)[:, None]
-    )
+    taken = [(ONLY, cost, rate) for cost, rate in np.array(history)[:, :, None]]
+    return Solutions(theta[None], np.array([costs[-1]]), triangle[None], np.array([settled]), taken)
 
 
 def _standardised(jacobian: Array, level: int | None) -> Array:

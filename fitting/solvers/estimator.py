@@ -138,7 +138,7 @@ class Estimator:
                     damping=1e-12 if problem.curve.linear and iterated else 1e-6,
                     tick=tick,
                 )
-                gain = solved.history[0, :, 0] - solved.cost
+                gain = solved.history[0][1] - solved.cost
                 theta[live], settled[live] = (
                     solved.theta,
                     gain <= 1e-3 * solved.cost / dof + floor if iterated else solved.settled,

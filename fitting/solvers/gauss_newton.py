@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dtrtrs
 
-from fitting.arrays import Array, nonzero
+from fitting.arrays import Array, is_bounded, nonzero
 from fitting.covariance import Covariance
 from fitting.solvers.system import ONLY, System
 
@@ -47,7 +47,7 @@ def gauss_newton(
     The sum of squares stops changing at about 8 digits of theta, but the steps go on to 10 or more.
     A step whose gain is `negligible`, as a share of the cost, is taken without another pass over the data.
     """
-    bounded = max(lower.tolist(), default=-math.inf) > -math.inf or min(upper.tolist(), default=math.inf) < math.inf
+    bounded = is_bounded(lower, upper)
     sizes, regular = _columns(triangle)
 
     def step_from(triangle: Array, theta: Array) -> tuple[Array, float]:

@@ -8,14 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fitting.arrays import Array, Indices, Mask, length, nonzero
-from fitting.solvers.system import System, cost_of
+from fitting.arrays import Array, Indices, Mask, is_bounded, length, nonzero
+from fitting.solvers.system import System, back_substituted, cost_of
 
 LEAST_DAMPING = 1e-22
+MANY = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +27,32 @@ class Solutions:
     triangle: Array
     settled: Mask
     """False where the steps ran out, or the start was undefined."""
-    history: Array
-    """(steps, problems, 2): the cost and the damping at each step, and NaN once a problem has ended."""
+    history: list[tuple[Indices, Array, Array]]
+    """For each step: the problems that took it, their costs and their damping."""
+
+    @cached_property
+    def _trails(self) -> Array:
+        trails = np.full((len(self.theta), len(self.history), 2), np.nan)
+        for step, (problems, cost, damping) in enumerate(self.history):
+            trails[problems, step, 0], trails[problems, step, 1] = cost, damping
+        return trails
 
     def trail(self, problem: int = 0) -> Array:
-        steps = self.history[:, problem]
+        steps = self._trails[problem]
         return steps[~np.isnan(steps[:, 1])]
+
+
+class _Live(NamedTuple):
+    """The problems that are still descending."""
+
+    problem: Indices
+    theta: Array
+    triangle: Array
+    cost: Array
+    scale: Array
+    damping: Array
+    growth: Array
+    """What the damping is multiplied by, if the next step fails."""
 
 
 @np.errstate(all="ignore")
@@ -47,57 +69,66 @@ def levenberg_marquardt(
     tick: Callable[[], None] | None = None,
 ) -> Solutions:
     """Descend from each row of `start` until a step would gain less than `tolerance`·cost + `rounding`."""
-    theta = np.clip(start, lower, upper)
+    theta = np.minimum(np.maximum(start, lower), upper)
     everyone = np.arange(len(theta))
-    lower, upper = (np.broadcast_to(limit, theta.shape) for limit in (lower, upper))
-    bounded = bool(np.isfinite(lower).any() or np.isfinite(upper).any())
+    box = [np.broadcast_to(limit, theta.shape) for limit in (lower, upper)] if is_bounded(lower, upper) else None
     triangles = system(theta, everyone)
     cost = cost_of(triangles)
     scale = length(triangles[:, :-1, :-1], axis=1)
-    lam, growth = np.full(len(theta), damping), np.full(len(theta), 2.0)
-    history = np.full((steps + 1, len(theta), 2), np.nan)
-    history[0, :, 0], history[0, :, 1] = cost, damping
-    live = everyone[np.isfinite(cost)]
-    for index in range(1, steps + 1):
-        enough = tolerance * cost[live] + rounding
-        going = cost_of(triangles[live, :-1]) > enough
-        live, enough = live[going], enough[going]
-        if not live.size:
+    live = _Live(everyone, theta, triangles, cost, scale, np.full(len(theta), damping), np.full(len(theta), 2.0))
+    history = [(everyone, cost.copy(), live.damping)]
+    going = np.isfinite(cost)
+    settled = going.copy()
+    for index in range(steps + 1):
+        enough = tolerance * live.cost + rounding
+        going &= cost_of(live.triangle[:, :-1]) > enough
+        if index == steps:
+            settled[live.problem[going]], going[:] = False, False
+        if not going.all():
+            theta[live.problem], triangles[live.problem], cost[live.problem] = live.theta, live.triangle, live.cost
+            live, enough = _Live(*(values[going] for values in live)), enough[going]
+        if not live.problem.size:
             break
         if tick:
             tick()
-        here, units = theta[live], nonzero(scale[live])
-        jacobian, target = triangles[live, :-1, :-1] / units[:, None, :], triangles[live, :-1, -1]
-        step = _damped_step(jacobian, target, lam[live])
-        if bounded:
-            room = (lower[live] - here) * units, (upper[live] - here) * units
-            step = _inside(step, *room, jacobian, target, lam[live])
-            trial = np.where(step <= room[0], lower[live], np.where(step >= room[1], upper[live], here + step / units))
-        else:
-            trial = here + step / units
-        change = np.matvec(jacobian, step)
-        predicted = np.vecdot(change, 2 * target - change)
-        found = system(trial, live)
-        gain = cost[live] - cost_of(found)
-        better, slight = gain > 0, (abs(predicted) <= enough)
-
-        moved = live[better]
-        theta[moved], triangles[moved] = trial[better], found[better]
-        cost[moved] = cost_of(found[better])
-        # Remembering past lengths keeps a parameter from leaping away when the curve stops depending on it.
-        scale[moved] = np.maximum(scale[moved] / 2, length(found[better, :-1, :-1], axis=1))
-
-        # A slight gain ends the descent, unless it is only the damping that keeps the gain slight.
-        ended = slight & ((growth[live] > 2) | (lam[live] <= LEAST_DAMPING))
-        eased = np.maximum(0.1, 1 - (2 * np.minimum(gain / predicted, 1) - 1) ** 3)
-        factor = np.where(slight, 1e-4, np.where(better & (predicted > 0), eased, growth[live]))
-        lam[live] = np.maximum(lam[live] * factor, LEAST_DAMPING)
-        growth[live] = np.where(better | slight, 2, 2 * growth[live])
-        history[index, live, 0], history[index, live, 1] = cost[live], lam[live]
-        live = live[~ended & (lam[live] < 1e30)]
-    settled = np.isfinite(cost)
-    settled[live] = cost_of(triangles[live, :-1]) <= tolerance * cost[live] + rounding
+        trial, predicted = _proposal(live, box and [limit[live.problem] for limit in box])
+        live, going = _judged(live, trial, system(trial, live.problem), predicted, enough)
+        history.append((live.problem, live.cost, live.damping))
     return Solutions(theta, cost, triangles, settled, history)
+
+
+def _proposal(live: _Live, box: list[Array] | None) -> tuple[Array, Array]:
+    """The next theta to try, and the gain that it should bring."""
+    units = nonzero(live.scale)
+    jacobian, target = live.triangle[:, :-1, :-1] / units[:, None, :], live.triangle[:, :-1, -1]
+    step = _stacked_step(jacobian, target, live.damping)
+    if box:
+        low, high = ((limit - live.theta) * units for limit in box)
+        step = _inside(step, low, high, jacobian, target, live.damping)
+        trial = np.where(step <= low, box[0], np.where(step >= high, box[1], live.theta + step / units))
+    else:
+        trial = live.theta + step / units
+    change = np.matvec(jacobian, step)
+    return trial, np.vecdot(change, 2 * target - change)
+
+
+def _judged(live: _Live, trial: Array, found: Array, predicted: Array, enough: Array) -> tuple[_Live, Mask]:
+    """The problems with each step taken or refused and the damping adapted, and which of them go on."""
+    cost = cost_of(found)
+    gain = live.cost - cost
+    better, slight = gain > 0, abs(predicted) <= enough
+    # Remembering past lengths keeps a parameter from leaping away when the curve stops depending on it.
+    scale = np.maximum(live.scale / 2, length(found[:, :-1, :-1], axis=1))
+    if (refused := np.flatnonzero(~better)).size:
+        for new, old in zip((trial, found, cost, scale), (live.theta, live.triangle, live.cost, live.scale)):
+            new[refused] = old[refused]
+    # A slight gain ends the descent, unless it is only the damping that keeps the gain slight.
+    ended = slight & ((live.growth > 2) | (live.damping <= LEAST_DAMPING))
+    excess = 2 * np.minimum(gain / predicted, 1) - 1
+    eased = np.maximum(0.1, 1 - excess * excess * excess)
+    factor = np.where(slight, 1e-4, np.where(better & (predicted > 0), eased, live.growth))
+    damping, growth = np.maximum(live.damping * factor, LEAST_DAMPING), np.where(better | slight, 2, 2 * live.growth)
+    return _Live(live.problem, trial, found, cost, scale, damping, growth), ~ended & (damping < 1e30)
 
 
 @np.errstate(all="ignore")
@@ -122,6 +153,16 @@ def joined(before: Array, after: Array) -> Array:
     if not len(before):
         return after
     return np.vstack([before[:-1] + np.array([after[0, 0] - before[-1, 0], 0]), after])
+
+
+def _stacked_step(jacobian: Array, target: Array, damping: Array) -> Array:
+    """For triangular Jacobians. Where the damping would change next to nothing, substitution is far cheaper."""
+    if len(target) < MANY or damping.min() > 1e-4:
+        return _damped_step(jacobian, target, damping)
+    step = back_substituted(jacobian, target)
+    if (damped := np.flatnonzero(~(damping * np.vecdot(step, step) < 1e-3 * np.vecdot(target, target)))).size:
+        step[damped] = _damped_step(jacobian[damped], target[damped], damping[damped])
+    return step
 
 
 def _damped_step(jacobian: Array, target: Array, damping: Array) -> Array:

@@ -33,11 +33,12 @@ class Stack:
 
     @classmethod
     def of(cls, curve: Curve, series: Sequence[Data]) -> Stack:
-        counts = np.array([len(data) for data in series])
+        counts = np.array([data.y.size for data in series])
         firsts, steps = np.cumsum(counts) - counts, np.arange(counts.max())
-        x = np.hstack([data.x for data in series])
-        order = np.lexsort([x[0], np.repeat(firsts, counts)])
-        rows = order[firsts[:, None] + np.minimum(steps, counts[:, None] - 1)]
+        x = np.concatenate([data.x for data in series], axis=1)
+        rows = firsts[:, None] + np.minimum(steps, counts[:, None] - 1)
+        if (np.diff(x[0, rows]) < 0).any():
+            rows = np.lexsort([x[0], np.repeat(firsts, counts)])[rows]
         y, weight = np.concatenate([data.y for data in series])[rows], (steps < counts[:, None]) * 1.0
         if any(data.weight is not None for data in series):
             weight *= np.concatenate([data.weighted(np.ones(len(data))) for data in series])[rows]
@@ -50,15 +51,26 @@ class Stack:
         with np.errstate(all="ignore"):
             return self.curve.evaluate(self.x, theta) + np.zeros(self.y.shape)
 
-    def system(self, theta: Array, series: Indices) -> Array:
+    @cached_property
+    def _by_length(self) -> tuple[Indices, list[Residuals]]:
         """A few long series would make all the others pay for their padding, so each length is taken apart."""
-        sizes = np.ceil(np.log2(self.counts[series]))
+        _, group = np.unique(np.ceil(np.log2(self.counts)), return_inverse=True)
+        x, weight = (it[..., 0, :] if (it == it[..., :1, :]).all() else it for it in (self.x, self.weight))
+        weights = None if (weight == 1).all() else weight
+        lengths = (slice(self.counts[group == k].max()) for k in range(group.max() + 1))
+        return group, [
+            Residuals(self.curve, x[..., rows], self.y[:, rows], None if weights is None else weights[..., rows])
+            for rows in lengths
+        ]
+
+    def system(self, theta: Array, series: Indices) -> Array:
+        group, systems = self._by_length
+        if len(systems) == 1:
+            return systems[0](theta, series)
         found = np.empty((len(theta), self.curve.size + 1, self.curve.size + 1))
-        for size in np.unique(sizes):
-            alike = np.flatnonzero(sizes == size)
-            rows = slice(self.counts[series[alike]].max())
-            residuals = Residuals(self.curve, self.x[..., rows], self.y[:, rows], self.weight[:, rows])
-            found[alike] = residuals(theta[alike], series[alike])
+        for k in np.unique(group[series]):
+            alike = np.flatnonzero(group[series] == k)
+            found[alike] = systems[k](theta[alike], series[alike])
         return found
 
 

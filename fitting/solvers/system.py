@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg.lapack import dgeqrf
 
-from fitting.arrays import BLOCK_ROWS, Array, Indices, blocks, nonzero
+from fitting.arrays import BLOCK_ROWS, Array, Indices, Mask, blocks
 from fitting.curves.base import Curve, settle_limits
 from fitting.data import Data
 
@@ -95,26 +95,33 @@ def triangle(read: Callable[[], Iterator[Array]]) -> Array:
         if not index and block.size <= DIRECT_QR:
             return _by_qr([block])
         part = block @ block.mT
-        if not np.isfinite(part).all():
+        if not math.isfinite(np.vdot(part, part)):
             settle_limits(block[:, :-1])
             part = block @ block.mT
-        gram = gram + part
-    lengths = np.sqrt(np.diagonal(gram, axis1=1, axis2=2))
-    unit = gram / nonzero(lengths[:, :, None] * lengths[:, None, :])
-    doubtful = ~np.isfinite(unit).all(axis=(1, 2)) | (lengths.min(axis=1) < 1e-140)
-    unit[doubtful] = 0
-    size = unit.shape[-1]
-    # The margin keeps singular matrices positive definite, since one failure sends the whole stack to QR.
-    unit.reshape(len(unit), -1)[:, :: size + 1] = 1 + 4e-15 * size
-    try:
-        found = np.linalg.cholesky(unit, upper=True)
-    except np.linalg.LinAlgError:
-        found = np.zeros_like(unit)
-    doubtful |= np.diagonal(found, axis1=1, axis2=2)[:, :-1].min(axis=1, initial=1) < SMALLEST_PIVOT
-    found *= lengths[:, None, :]
+        gram = gram + part if index else part
+    found, doubtful = _by_cholesky(gram)
     if doubtful.any():
         found[doubtful] = _by_qr(block[doubtful] for block in (read() if whole is None else [whole]))
     return found
+
+
+def _by_cholesky(gram: Array) -> tuple[Array, Mask]:
+    """The triangles, and which of them are too doubtful to use. `gram` is overwritten."""
+    size = gram.shape[-1]
+    diagonal = gram.reshape(len(gram), -1)[:, :: size + 1]
+    squares = diagonal.copy()
+    doubtful: Any = np.zeros(len(gram), bool)
+    if not 1e-280 < squares.min() <= squares.max() < 1e300:
+        doubtful = ~((squares > 1e-280) & (squares < 1e300)).all(axis=1)
+        gram[doubtful] = np.eye(size)
+    # The margin keeps singular matrices positive definite, since one failure sends the whole stack to QR.
+    diagonal *= 1 + 4e-15 * size
+    try:
+        found = np.linalg.cholesky(gram, upper=True)
+    except np.linalg.LinAlgError:
+        return np.zeros_like(gram), np.ones(len(gram), bool)
+    weak = np.square(found.diagonal(axis1=1, axis2=2)[:, :-1]) < SMALLEST_PIVOT**2 * squares[:, :-1]
+    return found, doubtful | weak.any(axis=1) if weak.any() else doubtful
 
 
 def _by_qr(parts: Iterator[Array] | list[Array]) -> Array:
@@ -153,3 +160,13 @@ def _upper(size: int) -> Array:
 def cost_of(triangles: Array) -> Array:
     """The sum of squared residuals."""
     return np.vecdot(triangles[..., -1], triangles[..., -1])
+
+
+def back_substituted(triangles: Array, targets: Array) -> Array:
+    """Solves R·δ = target for a whole stack, a row at a time. LAPACK would take longer over each call."""
+    solved = targets + np.zeros(triangles.shape[:-1])
+    for row in reversed(range(solved.shape[-1])):
+        for column in range(row + 1, solved.shape[-1]):
+            solved[..., row] -= triangles[..., row, column] * solved[..., column]
+        solved[..., row] /= triangles[..., row, row]
+    return solved

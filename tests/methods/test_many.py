@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
@@ -146,3 +147,62 @@ def test_two_single_fits_compare_as_in_statsmodels_and_only_on_the_same_data():
     assert fitting.compare(line, parabola)[:2] == pytest.approx(expected[:2])
     with pytest.raises(fitting.FittingError, match="same data"):
         fitting.compare(line, fitting.fit(*other, fitting.Polynomial(2)))
+
+
+def plate(count=120, sizes=(30, 31, 70)):
+    rng = np.random.default_rng(3)
+    places = [rng.uniform(0.1, 10, sizes[k % len(sizes)]) for k in range(count)]
+    return {
+        f"w{k}": (x, rng.uniform(4, 6) * np.exp(-x / rng.uniform(1.5, 3)) + 1 + 0.05 * rng.standard_normal(len(x)))
+        for k, x in enumerate(places)
+    }
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"sigma": 0.05}, {"weights": "1/x"}, {"fixed": {"c": 1}}, {"start": {"a": 5, "tau": 2, "c": 1}}, {"own": 1}],
+    ids=str,
+)
+def test_a_large_batch_matches_curve_fit_on_each_series(options):
+    series = {name: (x, y, 0.04 + x / 300) if "own" in options else (x, y) for name, (x, y) in plate().items()}
+
+    fits = fitting.fit_many(series, DECAY, **({} if "own" in options else options))
+
+    assert sum("similar series" in fit.working.steps[0].text for fit in fits.values()) > 100
+    for name, (x, y, *own) in series.items():
+        sigma = own[0] if own else np.sqrt(x) if "weights" in options else np.full(len(x), 0.05)
+        found, covariance = curve_fit(
+            lambda x, a, tau, c=1: a * np.exp(-x / tau) + c,
+            x,
+            y,
+            [5, 2] if "fixed" in options else [5, 2, 1],
+            sigma,
+            absolute_sigma=bool(own) or "sigma" in options,
+            ftol=1e-14,
+            xtol=1e-14,
+        )
+        assert_allclose(list(fits[name].params.values())[: len(found)], found, rtol=1e-5)
+        assert_allclose(list(fits[name].stderr.values()), [*np.sqrt(np.diag(covariance)), 0][:3], rtol=1e-4)
+        assert_allclose(fits[name].residuals, y - fits[name].predict(x))
+
+
+def test_a_gap_in_one_series_of_a_batch_is_named_by_that_series_own_row():
+    series = plate(12)
+    series["w5"][1][6] = np.nan
+    series["w7"] = (*series["w7"][:1], series["w7"][1] * 1e200)
+
+    fits = fitting.fit_many(series, DECAY)
+
+    assert [name for name, fit in fits.items() if len(fit.data) < len(series[name][0])] == ["w5"]
+    assert "row 7" in fits["w5"].notes[0].text and "out of a float's range" in fits.failures["w7"]
+
+
+def test_a_batch_keeps_its_own_copy_of_the_data_and_the_names():
+    series = {name: (pd.Series(x, name="t"), pd.Series(y, name=name)) for name, (x, y) in plate(12).items()}
+    before = series["w9"][1].to_numpy().copy()
+
+    fit = fitting.fit_many(series, DECAY)["w9"]
+    series["w9"][1][:] = 0
+
+    assert (fit.data.predictors, fit.data.response) == (("t",), "w9")
+    assert_allclose(fit.data.y, before)
