@@ -26,7 +26,8 @@ def blocks(count: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
 def length(vectors: Any, axis: int = -1) -> Array:
     """Euclidean length that survives entries whose squares would overflow or vanish."""
     if np.size(vectors) > 200:
-        plain = np.sqrt(np.vecdot(vectors, vectors, axes=[(axis,), (axis,)]))
+        last = np.moveaxis(vectors, axis, -1)
+        plain = np.sqrt(np.vecdot(last, last))
         if plain.min() > 1e-140 and plain.max() < np.inf:
             return plain
     return np.hypot.reduce(vectors, axis=axis, initial=0.0)

@@ -1,7 +1,7 @@
 """One model fitted to many series, each on its own.
 
 A few series get the full search. Their solutions start all the others in one batch, and a result is kept only where
-it is plainly the one that the search would find. Every series that is left in doubt gets the full search too.
+it is plainly right. Every series that is left in doubt gets the full search too.
 """
 
 from __future__ import annotations

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from fitting.arrays import Array, Indices
 
@@ -27,10 +26,15 @@ def noise_level(x: Array, y: Array) -> float:
 
 @np.errstate(all="ignore")
 def _differenced(x: Array, y: Array, order: int) -> float:
-    xs, ys = (sliding_window_view(values, order + 1)[:: len(x) // MOST_WINDOWS + 1] for values in (x, y))
-    xs = (xs - xs[:, :1]) / (xs[:, -1:] - xs[:, :1])
-    weights = 1 / (xs[:, :, None] - xs[:, None, :] + np.eye(order + 1)).prod(axis=2)
-    sizes = abs(np.vecdot(weights, ys - ys[:, :1])) / np.linalg.norm(weights, axis=1)
+    stride = len(x) // MOST_WINDOWS + 1
+    xs, ys = (np.array([it[k : len(it) - order + k : stride] for k in range(order + 1)]) for it in (x, y))
+    xs, products = (xs - xs[0]) / (xs[-1] - xs[0]), np.ones(xs.shape)
+    for k, place in enumerate(xs):
+        gaps = xs - place
+        gaps[k] = 1
+        products *= gaps
+    weights = 1 / products
+    sizes = abs((weights * (ys - ys[0])).sum(axis=0)) / np.sqrt((weights * weights).sum(axis=0))
     # The upper quartile passes over peaks and outliers, yet is not 0 for coarsely rounded readings.
     return float(np.quantile(np.nan_to_num(sizes), 0.75)) / 1.15
 

@@ -49,5 +49,8 @@ def _quietest(x: Array, y: Array) -> float:
 
     Noise that an instrument has smoothed shows here, unlike between neighbours.
     """
-    stretches = np.array_split(np.arange(len(x)), min(8, len(x) // 20 + 1))
-    return min(np.std(y[rows] - np.polynomial.Polynomial.fit(x[rows], y[rows], 2)(x[rows])) for rows in stretches)
+    count = min(8, len(x) // 20 + 1)
+    xs, ys = (values[: len(x) // count * count].reshape(count, -1) for values in (x, y))
+    along = (xs - xs[:, :1]) / np.ptp(xs, axis=1, keepdims=True)
+    parabolas = np.linalg.qr(np.stack([np.ones_like(along), along, along * along], axis=2)).Q
+    return float((ys - np.matvec(parabolas, np.vecmat(ys, parabolas))).std(axis=1).min())
