@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -39,20 +40,25 @@ class Batch:
     analysis: Analysis
     table: pd.DataFrame
 
-    @property
+    @cached_property
     def spare_columns(self) -> list[str]:
-        analysis = self.analysis
-        return [name for name in self.table if name not in (*analysis.predictors, *analysis.errors.columns)]
+        taken = {*self.analysis.predictors, *self.analysis.errors.columns}
+        return [name for name in self.table if name not in taken]
 
-    @property
+    @cached_property
     def group_options(self) -> list[str]:
-        return [name for name in self.spare_columns if name not in self.analysis.responses]
+        responses = set(self.analysis.responses)
+        return [name for name in self.spare_columns if name not in responses]
 
-    @property
+    @cached_property
     def column_options(self) -> list[str]:
-        return [name for name in self.spare_columns if self.table[name].dtype.kind in "iuf"]
+        return [name for name in self.spare_columns if self._kinds[name] in "iuf"]
 
-    @property
+    @cached_property
+    def _kinds(self) -> dict[str, str]:
+        return {str(name): dtype.kind for name, dtype in self.table.dtypes.items()}
+
+    @cached_property
     def group(self) -> str:
         """As chosen. Or else the column that names the files, or one of repeated labels."""
         options, chosen = self.group_options, self.analysis.batch.group
@@ -61,23 +67,23 @@ class Batch:
         if self.analysis.series_column in options:
             return self.analysis.series_column
         # Measurements hardly repeat, so a column of numbers has to do so much more often than one of text.
-        repeats = {name: 2 if self.table[name].dtype.kind == "O" else 5 for name in options}
+        repeats = {name: 2 if self._kinds[name] == "O" else 5 for name in options}
         if len(self.column_options) > 2:
-            repeats = {name: least for name, least in repeats.items() if name not in self.column_options}
+            repeats = {name: least for name, least in repeats.items() if self._kinds[name] not in "iuf"}
         ordered = sorted(repeats, key=repeats.__getitem__)
         return next((it for it in ordered if 1 < self.table[it].nunique() <= len(self.table) / repeats[it]), "")
 
-    @property
+    @cached_property
     def pooled(self) -> str:
         """The column of labels, if the analysis fits as one the series that it names."""
-        labelled = any(self.table[name].dtype.kind == "O" for name in self.group_options)
+        labelled = any(self._kinds[name] == "O" for name in self.group_options)
         group = self.group if labelled and not self.analysis.series else ""
-        return group if group and self.table[group].dtype.kind == "O" else ""
+        return group if group and self._kinds[group] == "O" else ""
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
-        options = self.column_options
-        return [name for name in self.analysis.batch.columns if name in options] or options
+        options = set(self.column_options)
+        return [name for name in self.analysis.batch.columns if name in options] or self.column_options
 
     def member(self, name: str) -> Analysis:
         """The analysis of one series alone."""

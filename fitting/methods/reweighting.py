@@ -13,6 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fitting.arrays import Array
+from fitting.curves.formula import FormulaCurve
 from fitting.data import Data
 from fitting.methods.base import Method, Options
 from fitting.methods.settling import settle
@@ -38,7 +39,7 @@ def fit_weighed(method: Method, data: Data, weighing: Weighing, options: Options
         # Least squares may have locked on to an outlier, and then nothing near its minimum is right.
         other = fitted(screened)
         first = other if _objective(other) < _objective(first) - len(data) / 3 else first
-    if weighing.correlation:
+    if weighing.correlation or (options.quick and isinstance(first.curve, FormulaCurve) and not first.peak_shape):
         return first
     second = fitted(replace(first.weighted_data, weight=_working_weights(first)))
     same_model = second.curve.names == first.curve.names
@@ -80,4 +81,6 @@ def _working_weights(fit: Fit) -> Array | None:
     if data.x_sigma is None:
         return fit.weighted_data.weight
     slopes = np.array([fit.curve.derivative(k).values(data.x, fit.theta) for k in range(len(data.x))])
-    return data.weighted(1 / np.sqrt(1 + np.square(np.nan_to_num(data.weighted(slopes * data.x_sigma))).sum(axis=0)))
+    # Where the curve is all but vertical a point counts for next to nothing, but no weight may be 0.
+    reach = np.clip(np.nan_to_num(data.weighted(slopes * data.x_sigma)), -1e8, 1e8)
+    return data.weighted(1 / np.sqrt(1 + np.square(reach).sum(axis=0)))

@@ -16,11 +16,12 @@ from fitting.errors import FittingError, Note, Remedy
 from fitting.methods.base import Options
 from fitting.methods.solving import LARGE
 from fitting.result import Fit
-from fitting.solvers.estimator import Estimator, Solved, Weights
+from fitting.solvers.estimator import MOST_STEPS, Estimator, Solved, Weights
 from fitting.solvers.system import ONLY, Residuals, cost_of
 from fitting.weighing import Noise, Weighing
 from fitting.working import Step, Working
 
+QUICK_STEPS, FEWEST_STEPS = 40, 20
 ORDINARY = 3.5
 """In units of a robust fit's scale: the largest residual of a point that is no outlier."""
 STEPS = {
@@ -51,8 +52,12 @@ ORTHOGONAL = Step(
 
 def settle(plain: Fit, data: Data, weighing: Weighing, options: Options) -> Fit:
     problem = replace(plain.problem, data=replace(data, response=plain.data.response), weighing=weighing)
-    estimator, tolerance = Estimator.of(problem), 1e-15 if len(data) <= LARGE else 1e-5 / len(data)
-    found = estimator.solve(plain.theta[None], max(plain.dof, 1e-300), tolerance, options.ticker("Reweighing"))
+    estimator, tolerance = (
+        Estimator.of(problem),
+        1e-5 / len(data) if len(data) > LARGE else 1e-10 if options.quick else 1e-15,
+    )
+    budget = max(FEWEST_STEPS, min(QUICK_STEPS, QUICK_STEPS * 1000 // len(data))) if options.quick else MOST_STEPS
+    found = estimator.solve(plain.theta[None], max(plain.dof, 1e-300), tolerance, options.ticker("Reweighing"), budget)
     rss = float(cost_of(found.triangle[0]))
     if not math.isfinite(rss):
         raise FittingError("The model cannot be evaluated under this weighing. Weigh the points in another way.")

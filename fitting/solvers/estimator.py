@@ -19,7 +19,7 @@ from fitting.solvers.marquardt import levenberg_marquardt
 from fitting.solvers.system import ONLY, Residuals, cost_of
 from fitting.weighing import FURTHEST, ROBUST
 
-MOST_ROUNDS = 300
+MOST_STEPS, STEPS_IN_A_ROUND = 2400, 8
 NORMAL_MEDIAN = 0.6745
 """The median of |r| for normal noise, in standard deviations."""
 
@@ -115,7 +115,15 @@ class Estimator:
         )
 
     @np.errstate(all="ignore")
-    def solve(self, start: Array, dof: float, tolerance: float, tick: Callable[[], None] | None = None) -> Solved:
+    def solve(
+        self,
+        start: Array,
+        dof: float,
+        tolerance: float,
+        tick: Callable[[], None] | None = None,
+        steps: int = MOST_STEPS,
+    ) -> Solved:
+        """Each loss gets about `steps` in all, which only a creep along a valley uses up."""
         problem, theta = self.problem, start.copy()
         weighing, trail = problem.weighing, [np.empty((0, 2))]
         iterated = weighing.by_y or weighing.robust or weighing.correlation
@@ -123,7 +131,8 @@ class Estimator:
         for loss in ["huber"] * (weighing.loss == "bisquare") + [weighing.loss]:
             live, settled = np.arange(len(theta)), np.zeros(len(theta), bool)
             limit = tolerance if loss == weighing.loss else 1e-5
-            for _ in range(MOST_ROUNDS if iterated else 1):
+            left = steps
+            while left > 0:
                 part = self.only(live)
                 system = part.system(part.weigh(theta[live], loss))
                 floor = 1e-29 * np.square(system.y * (1 if system.weight is None else system.weight)).sum(axis=-1)
@@ -132,7 +141,7 @@ class Estimator:
                     theta[live],
                     problem.lower,
                     problem.upper,
-                    steps=(1 if problem.curve.linear else 8) if iterated else 300,
+                    steps=(1 if problem.curve.linear else STEPS_IN_A_ROUND) if iterated else min(steps, 300),
                     tolerance=limit,
                     rounding=floor.min(),
                     damping=1e-12 if problem.curve.linear and iterated else 1e-6,
@@ -144,7 +153,8 @@ class Estimator:
                     gain <= 1e-3 * solved.cost / dof + floor if iterated else solved.settled,
                 )
                 trail.append(solved.trail())
-                if not (live := live[gain > limit * solved.cost + floor]).size:
+                left -= len(solved.history)
+                if not (iterated and (live := live[gain > limit * solved.cost + floor]).size):
                     break
         weights = self.weigh(theta)
         triangle = self.system(weights, objective=False)(theta, np.arange(len(theta)))
