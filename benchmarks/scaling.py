@@ -43,6 +43,10 @@ def asking(question: Callable[[fitting.Fit], object], model: Any = LOGISTIC.form
     return job
 
 
+def ranking(**options: Any) -> Job:
+    return lambda size, rng: partial(fitting.rank, *LOGISTIC.data(size, rng), **options)
+
+
 def counts(size: int, rng: Generator) -> Callable[[], object]:
     x = np.linspace(0, 10, size)
     return partial(
@@ -106,7 +110,10 @@ JOBS: dict[str, tuple[int, Job]] = {
     "Prediction band at every point": (100_000, asking(lambda fit: fit.band(fit.data.x[0], "prediction"))),
     "Profile intervals": (100_000, asking(lambda fit: fitting.intervals(fit, "profile"))),
     "Bootstrap, 1,000 refits": (200, asking(lambda fit: fitting.intervals(fit, "bootstrap"))),
-    "Ranking": (100_000, lambda size, rng: partial(fitting.rank, *LOGISTIC.data(size, rng))),
+    "Ranking": (100_000, ranking()),
+    "Ranking, robust": (1000, ranking(loss="bisquare")),
+    "Ranking, correlated noise": (1000, ranking(correlation="ar1")),
+    "Ranking, errors in x and y": (1000, ranking(sigma=0.1, x_sigma=0.01)),
     "Inversion (readings)": (10_000, inversion),
     "Shared parameter (series)": (154, sharing),
     "A spline as C (knots)": (1000, asking(lambda fit: fit.equation("c"), fitting.InterpolatingSpline())),

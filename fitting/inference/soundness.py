@@ -7,8 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitting.arrays import length
+from fitting.arrays import BLOCK_ROWS, Array, length
 from fitting.curves.formula import FormulaCurve
+from fitting.curves.landmarks import landmarks
 from fitting.errors import Note, Remedy, listed
 from fitting.formula.tree import walk
 from fitting.methods.base import GRADIENT_DESCENT, LEAST_SQUARES, Options
@@ -51,13 +52,21 @@ def soundness(options: Options, fit: Fit) -> Iterator[Note]:
             f"{'those values, so their errors are' if len(pinned) > 1 else 'that value, so its error is'} unknown.",
             Remedy(f"Free {listed(own, 3)}", {"bounds": {**options.bounds, **own}}) if own else None,
         )
-    if len(fit.data.x) == 1 and (poles := fit.curve.poles(fit.theta, fit.landmarks)).size:
+    if len(fit.data.x) == 1 and (poles := _poles(fit)).size:
         where = listed(f"{pole:.5g}" for pole in poles)
         yield Note(
             "pole",
             f"The curve goes to infinity among the data, at {fit.data.predictors[0]} = {where}. Try "
             "another model, or bounds.",
         )
+
+
+def _poles(fit: Fit) -> Array:
+    """A divisor changes its sign over many points, so a sample of large data shows where."""
+    if len(fit.data) <= BLOCK_ROWS:
+        return fit.curve.poles(fit.theta, fit.landmarks)
+    sample = np.append(fit.data.x[0, :: len(fit.data) // BLOCK_ROWS], fit.data.limits)
+    return fit.curve.poles(fit.theta, landmarks(fit.curve, fit.theta, np.sort(sample)))
 
 
 @np.errstate(all="ignore")

@@ -39,7 +39,9 @@ def fit_weighed(method: Method, data: Data, weighing: Weighing, options: Options
         # Least squares may have locked on to an outlier, and then nothing near its minimum is right.
         other = fitted(screened)
         first = other if _objective(other) < _objective(first) - len(data) / 3 else first
-    if weighing.correlation or (options.quick and isinstance(first.curve, FormulaCurve) and not first.peak_shape):
+    # A formula has only its minimum to choose, and the first weights are near enough for that unless x has errors.
+    chosen = isinstance(first.curve, FormulaCurve) and not first.peak_shape and data.x_sigma is None
+    if weighing.correlation or (options.quick and chosen):
         return first
     second = fitted(replace(first.weighted_data, weight=_working_weights(first)))
     same_model = second.curve.names == first.curve.names

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -15,13 +15,15 @@ from fitting.data import Data, rows_text
 from fitting.errors import FittingError, Note, Remedy
 from fitting.methods.base import Options
 from fitting.methods.solving import LARGE
+from fitting.problem import Problem
 from fitting.result import Fit
-from fitting.solvers.estimator import MOST_STEPS, Estimator, Solved, Weights
+from fitting.solvers import signal
+from fitting.solvers.estimator import Estimator, Solved, Weights
 from fitting.solvers.system import ONLY, Residuals, cost_of
 from fitting.weighing import Noise, Weighing
 from fitting.working import Step, Working
 
-QUICK_STEPS, FEWEST_STEPS = 40, 20
+SAMPLE, ROUGHLY = 1000, 0.03
 ORDINARY = 3.5
 """In units of a robust fit's scale: the largest residual of a point that is no outlier."""
 STEPS = {
@@ -52,12 +54,12 @@ ORTHOGONAL = Step(
 
 def settle(plain: Fit, data: Data, weighing: Weighing, options: Options) -> Fit:
     problem = replace(plain.problem, data=replace(data, response=plain.data.response), weighing=weighing)
-    estimator, tolerance = (
-        Estimator.of(problem),
-        1e-5 / len(data) if len(data) > LARGE else 1e-10 if options.quick else 1e-15,
-    )
-    budget = max(FEWEST_STEPS, min(QUICK_STEPS, QUICK_STEPS * 1000 // len(data))) if options.quick else MOST_STEPS
-    found = estimator.solve(plain.theta[None], max(plain.dof, 1e-300), tolerance, options.ticker("Reweighing"), budget)
+    estimator, tolerance = Estimator.of(problem), 1e-15 if len(data) <= LARGE else 1e-5 / len(data)
+    start, tick = plain.theta[None], options.ticker("Reweighing")
+    if options.quick and len(data) >= 2 * SAMPLE and plain.curve.size < SAMPLE / 50 and not weighing.correlation:
+        start, misses = _on_a_sample(problem, start, tick)
+        tolerance = ROUGHLY if misses else 1e-5 / len(data)
+    found = estimator.solve(start, max(plain.dof, 1e-300), tolerance, tick, options.quick)
     rss = float(cost_of(found.triangle[0]))
     if not math.isfinite(rss):
         raise FittingError("The model cannot be evaluated under this weighing. Weigh the points in another way.")
@@ -86,6 +88,13 @@ def settle(plain: Fit, data: Data, weighing: Weighing, options: Options) -> Fit:
         )
     _require_usable(fit)
     return _at_zero(fit) if weighing.counts else fit
+
+
+def _on_a_sample(problem: Problem, start: Array, tick: Callable[[], None] | None) -> tuple[Array, bool]:
+    """Theta from a few of the rows, and whether its curve plainly misses them, so that it is not worth polishing."""
+    few = Estimator.of(replace(problem, data=problem.data.take(slice(None, None, len(problem.data) // SAMPLE))))
+    theta = few.solve(start, len(few.y), 1e-5, tick, quick=True).theta
+    return theta, signal.serial_correlation(np.sign(few.y - problem.curve.values(few.x, theta[0]))) > 0.15
 
 
 def _with_robust_scatter(fit: Fit) -> Fit:

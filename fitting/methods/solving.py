@@ -11,6 +11,7 @@ import numpy as np
 from fitting.arrays import BLOCK_ROWS, EPSILON, Array, Indices
 from fitting.covariance import Covariance
 from fitting.curves.base import Curve
+from fitting.curves.formula import FormulaCurve
 from fitting.curves.polynomial import PolynomialCurve
 from fitting.data import Data, rows_text
 from fitting.errors import FittingError
@@ -22,6 +23,7 @@ from fitting.solvers.descent import gradient_descent
 from fitting.solvers.gauss_newton import Reached, gauss_newton, gauss_newton_step
 from fitting.solvers.linear import refine
 from fitting.solvers.marquardt import Solutions, joined, levenberg_marquardt
+from fitting.solvers.search.guessing import is_periodic
 from fitting.solvers.system import ONLY, Residuals, System, cost_of
 from fitting.working import Step, Working
 
@@ -142,7 +144,7 @@ def descend(problem: Problem, start: Array, options: Options, summary: Data | No
         first = descend(replace(problem, data=summary), start, options)
         start = first.theta
         if options.quick and _misfits(summary, problem.curve, first):
-            return _by_marquardt(problem, system, start, options, near=True, roughly=True).after(first.trail)
+            return _roughly(problem, first).after(first.trail)
     if options.solver == GRADIENT_DESCENT:
         found = _by_descent(problem, system, start, options)
     elif first or problem.curve.has_corners:
@@ -170,29 +172,40 @@ def _misfits(summary: Data, curve: Curve, found: Minimum) -> bool:
     return not found.converged or signal.serial_correlation(residuals) > 0.2
 
 
+@np.errstate(all="ignore")
+def _roughly(problem: Problem, found: Minimum) -> Minimum:
+    """From the minimum of a summary, for a model that plainly misses the data, so that only its cost matters."""
+    curve, data = problem.curve, problem.data
+    if len(data.x) > 1 or (isinstance(curve, FormulaCurve) and is_periodic(curve.tree)):
+        # Such a summary is a sample. Unlike means, it lacks most of what the data say.
+        system, box = Residuals.of(curve, data), (problem.lower, problem.upper)
+        solved = levenberg_marquardt(system, found.theta[None], *box, steps=2, tolerance=1e-3, damping=1e-10)
+        return _minimum(solved, BY_MARQUARDT)
+    residuals, triangle = data.weighted(data.y - curve.values(data.x, found.theta)), found.triangle.copy()
+    triangle[:-1, -1], triangle[-1, -1] = 0, np.fmin(np.sqrt(residuals @ residuals), np.inf)
+    return replace(found, triangle=triangle, trail=np.array([[cost_of(triangle), 0.0]]))
+
+
 def stay(problem: Problem, theta: Array) -> Minimum:
     """Take theta as the minimum."""
     triangle = Residuals.of(problem.curve, problem.data)(theta[None], ONLY)[0]
     return Minimum(theta, triangle, True, BY_MARQUARDT, np.array([[cost_of(triangle), 0.0]]))
 
 
-def _by_marquardt(
-    problem: Problem, system: System, start: Array, options: Options, near: bool, roughly: bool = False
-) -> Minimum:
-    """`roughly` is for screening a model that plainly misses large data, where only its cost matters."""
+def _by_marquardt(problem: Problem, system: System, start: Array, options: Options, near: bool) -> Minimum:
     solved = levenberg_marquardt(
         system,
         start[None],
         problem.lower,
         problem.upper,
-        steps=2 if roughly else _affordable(MARQUARDT_STEPS // (10 if options.quick else 1), problem.data),
-        tolerance=1e-3 if roughly else max(_negligible(problem.data), 1e-9),
+        steps=_affordable(MARQUARDT_STEPS // (10 if options.quick else 1), problem.data),
+        tolerance=max(_negligible(problem.data), 1e-9),
         rounding=100 * problem.data.rounding,
         damping=1e-10 if near else 1e-3,
         tick=options.ticker("Fitting"),
     )
     found = _minimum(solved, BY_MARQUARDT)
-    if roughly or not found.converged:
+    if not found.converged:
         return found
     theta, triangle, gain, _ = _by_gauss_newton(problem, system, found.theta, found.triangle)
     found = replace(found, theta=theta, triangle=triangle)

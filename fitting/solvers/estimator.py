@@ -19,7 +19,11 @@ from fitting.solvers.marquardt import levenberg_marquardt
 from fitting.solvers.system import ONLY, Residuals, cost_of
 from fitting.weighing import FURTHEST, ROBUST
 
-MOST_STEPS, STEPS_IN_A_ROUND = 2400, 8
+MOST_ROUNDS, MOST_STEPS, QUICK_STEPS = 300, 300, 20
+QUICK_WORK = 50_000
+"""In steps times rows."""
+WORTHWHILE = 0.1
+"""The gain of a round, in variances, that keeps a quick fit going."""
 NORMAL_MEDIAN = 0.6745
 """The median of |r| for normal noise, in standard deviations."""
 
@@ -116,23 +120,18 @@ class Estimator:
 
     @np.errstate(all="ignore")
     def solve(
-        self,
-        start: Array,
-        dof: float,
-        tolerance: float,
-        tick: Callable[[], None] | None = None,
-        steps: int = MOST_STEPS,
+        self, start: Array, dof: float, tolerance: float, tick: Callable[[], None] | None = None, quick: bool = False
     ) -> Solved:
-        """Each loss gets about `steps` in all, which only a creep along a valley uses up."""
+        """`quick` gives up on a creep along a valley once it gains too little, or costs too much, for a ranking."""
         problem, theta = self.problem, start.copy()
         weighing, trail = problem.weighing, [np.empty((0, 2))]
-        iterated = weighing.by_y or weighing.robust or weighing.correlation
+        iterated = bool(weighing.by_y or weighing.robust or weighing.correlation)
+        steps = (1 if problem.curve.linear else 8) if iterated else QUICK_STEPS if quick else MOST_STEPS
         # Bisquare has many minima. Huber's has one, and leads to the right one of them.
         for loss in ["huber"] * (weighing.loss == "bisquare") + [weighing.loss]:
             live, settled = np.arange(len(theta)), np.zeros(len(theta), bool)
-            limit = tolerance if loss == weighing.loss else 1e-5
-            left = steps
-            while left > 0:
+            limit, taken = tolerance if loss == weighing.loss else max(tolerance, 1e-5), 0
+            for _ in range(MOST_ROUNDS if iterated else MOST_STEPS // steps):
                 part = self.only(live)
                 system = part.system(part.weigh(theta[live], loss))
                 floor = 1e-29 * np.square(system.y * (1 if system.weight is None else system.weight)).sum(axis=-1)
@@ -141,20 +140,22 @@ class Estimator:
                     theta[live],
                     problem.lower,
                     problem.upper,
-                    steps=(1 if problem.curve.linear else STEPS_IN_A_ROUND) if iterated else min(steps, 300),
+                    steps=steps,
                     tolerance=limit,
                     rounding=floor.min(),
                     damping=1e-12 if problem.curve.linear and iterated else 1e-6,
                     tick=tick,
                 )
-                gain = solved.history[0][1] - solved.cost
+                gain, taken = solved.history[0][1] - solved.cost, taken + len(solved.history)
                 theta[live], settled[live] = (
                     solved.theta,
                     gain <= 1e-3 * solved.cost / dof + floor if iterated else solved.settled,
                 )
                 trail.append(solved.trail())
-                left -= len(solved.history)
-                if not (iterated and (live := live[gain > limit * solved.cost + floor]).size):
+                worthwhile = limit
+                if quick and taken > QUICK_STEPS:
+                    worthwhile = max(WORTHWHILE / dof, limit) if taken * self.y.shape[-1] < QUICK_WORK else np.inf
+                if not (live := live[(gain > worthwhile * solved.cost + floor) & (iterated | ~solved.settled)]).size:
                     break
         weights = self.weigh(theta)
         triangle = self.system(weights, objective=False)(theta, np.arange(len(theta)))

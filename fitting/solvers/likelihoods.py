@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import kl_div
 
 from fitting.arrays import Array, Indices
-from fitting.curves.base import Curve
+from fitting.curves.base import Curve, settle_limits
 from fitting.solvers.system import Residuals
 
 FOOT_STEPS = 40
@@ -50,6 +50,7 @@ class OrthogonalResiduals(Residuals):
         assert weight is not None
         shape = (len(x), len(theta), x.shape[-1])
         x, sigma = np.broadcast_to(x if x.ndim == 3 else x[:, None], shape), self.x_sigma[:, None, rows]
+        x_in_y = sigma * weight
         shift, stride = np.zeros(shape), np.ones(shape[1:])
         gap = (y - self.curve.evaluate(x, theta)) * weight + 0 * stride
         for offset in (-2.5, -1.5, -0.7, 0.7, 1.5, 2.5):
@@ -60,10 +61,10 @@ class OrthogonalResiduals(Residuals):
         for _ in range(FOOT_STEPS):
             # In these units, the step goes to the foot of the perpendicular on the tangent.
             slope = np.array([each.evaluate(x + shift * sigma, theta) + 0 * stride for each in self._slopes])
-            slope = np.nan_to_num(slope * sigma * weight, posinf=0, neginf=0)
+            slope = settle_limits(slope * x_in_y)
             spread, reach = 1 + (slope**2).sum(axis=0), gap + (slope * shift).sum(axis=0)
             step = stride * (slope * reach / spread - shift)
-            if not abs(np.nan_to_num(step * np.sqrt(spread))).max() > 1e-9:
+            if not (step * step * spread > 1e-18).any():
                 break
             trial = (y - self.curve.evaluate(x + (shift + step) * sigma, theta)) * weight
             closer = trial**2 + ((shift + step) ** 2).sum(axis=0) <= (gap**2 + (shift**2).sum(axis=0)) * (1 + 1e-12)
@@ -89,7 +90,7 @@ class WhitenedResiduals(Residuals):
                 [block[..., :1] * rho / (1 + scale) if before is None else before, block[..., :-1]], axis=-1
             )
             before = block[..., -1:].copy()
-            block -= rho * np.nan_to_num(earlier)
+            block -= rho * settle_limits(earlier)
             block /= scale
             yield block
 

@@ -10,7 +10,7 @@ from fitting.analysis.saved import minimum
 from fitting.analysis.saved.document import Saved
 from fitting.errors import FittingError
 from fitting_ui import computed, state
-from fitting_ui.sharing import keeping, links, store
+from fitting_ui.sharing import keeping, links
 from fitting_ui.text import as_text, show_error, shown_errors
 
 
@@ -48,6 +48,8 @@ def _stop() -> NoReturn:
 
 def _offer_deletion(key: str) -> None:
     """It asks first, since mail programs and chat previews open addresses unasked."""
+    from fitting_ui.sharing import store
+
     if st.session_state.get("deleted") == key:
         st.success("The link is deleted, and its data with it.")
     elif not (found := store.opened_by(key)):

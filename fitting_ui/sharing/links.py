@@ -11,7 +11,6 @@ from fitting.analysis.saved import document, packing
 from fitting.analysis.saved.document import Saved
 from fitting.errors import FittingError
 from fitting.limits import ADDRESS_CHARACTERS
-from fitting_ui.sharing import store
 
 INSIDE, STORED, DELETE = "a", "link", "delete"
 """The names in the query string. Links that are out in the world depend on them."""
@@ -38,6 +37,8 @@ def create(saved: Saved, root: str) -> Link:
     content = document.dump_proven(saved)
     if address := inside_address(saved, root):
         return Link(address)
+    from fitting_ui.sharing import store  # SQLAlchemy would slow every start, and few visits need it.
+
     keys = store.put(packing.pack(content))
     return Link(f"{root}?{STORED}={keys.to_open}", f"{root}?{DELETE}={keys.to_delete}")
 
@@ -49,6 +50,8 @@ def follow(query: Mapping[str, str]) -> Saved | None:
             raise FittingError(f"This link is over the limit of {ADDRESS_CHARACTERS:,} characters. Ask for it again.")
         packed = packing.from_text(query[INSIDE])
     elif STORED in query:
+        from fitting_ui.sharing import store
+
         packed = store.get(query[STORED])
     else:
         return None

@@ -187,3 +187,12 @@ def test_every_kind_of_method_takes_every_weighing(model, options):
 def test_a_choice_that_cannot_be_honoured_is_refused(data, options, says):
     with pytest.raises(fitting.FittingError, match=says):
         fitting.fit(*data, fitting.Line(), **options)
+
+
+def test_errors_in_x_suit_a_curve_that_is_vertical_at_a_point():
+    rng, x = np.random.default_rng(0), np.linspace(0, 10, 10_000)
+    y = 2 * x**0.25 + 0.02 * rng.standard_normal(len(x))
+
+    fit = fitting.fit(x, y, "a*x^p", sigma=0.02, x_sigma=1e-4)
+
+    assert fit.params == pytest.approx({"a": 2, "p": 0.25}, abs=0.003)
