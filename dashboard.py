@@ -2,12 +2,15 @@
 
 import streamlit as st
 
-from fitting_ui import chart, frame, state
-from fitting_ui.sharing import arrival
-from fitting_ui.text import shown_errors
+from fitting_ui import chart, frame, loading
 
 
 def main() -> None:
+    loading.begin().result()
+    from fitting_ui import state
+    from fitting_ui.sharing import arrival
+    from fitting_ui.text import shown_errors
+
     frame.set_up()
     pages = [
         st.Page("pages/fit.py", title="Fit", icon=":material/show_chart:", default=True),
@@ -29,3 +32,4 @@ if __name__ == "__main__":  # Streamlit's AppTest runs this file as a script.
 else:
     # Started through st.App, even the first visit to a page's own address goes through main.
     app = st.App(main, routes=[chart.plotly_route()], on_script_error=frame.apologise)
+    loading.begin()
