@@ -87,5 +87,12 @@ RING_DOWN = Model(
     _ring_slopes,
     {"a": 3, "tau": 4, "w": 2.5, "phi": 0.6, "c": 1},
 )
+SATURATION = Model(
+    "Saturation",
+    "V*x/(K + x)",
+    lambda x, top, half: top * x / (half + x),
+    lambda x, top, half: [x / (half + x), -top * x / (half + x) ** 2],
+    {"V": 5, "K": 2},
+)
 TWO_PEAKS = bells("Two peaks", (3, 3, 0.8), (2, 6, 1.1))
 MODELS = [DECAY, LOGISTIC, RING_DOWN, TWO_PEAKS, bells("Three peaks", (3, 2, 0.6), (2, 4.5, 0.8), (4, 7.5, 1))]

@@ -19,7 +19,7 @@ from scipy.interpolate import make_smoothing_spline
 from scipy.optimize import curve_fit
 
 import fitting
-from benchmarks.models import DECAY, LOGISTIC, MODELS, RING_DOWN, TWO_PEAKS, Model, bells
+from benchmarks.models import DECAY, LOGISTIC, MODELS, RING_DOWN, SATURATION, TWO_PEAKS, Model, bells
 from benchmarks.timing import milliseconds, peak_bytes, print_table, race, seed_from_arguments
 from fitting.arrays import Array
 
@@ -136,6 +136,17 @@ def plate(rng: Generator) -> Iterator[Result]:
     yield Result("1,536 series of 40 points, ours with no start", "a loop of curve_fit", ours, theirs)
 
 
+def plate_of_lines(rng: Generator) -> Iterator[Result]:
+    x = np.linspace(0, 10, 40)
+    wells = {str(k): (x, rng.normal() * x + rng.normal(1, 0.1, 40)) for k in range(1536)}
+    (ours, found), (theirs, expected) = race(
+        lambda: [_read(fit) for fit in fitting.fit_many(wells, fitting.Line()).values()],
+        lambda: [np.polyfit(x, y, 1, cov=True)[0][::-1] for x, y in wells.values()],
+    )
+    assert np.allclose(found, expected, rtol=1e-10)
+    yield Result("1,536 straight lines of 40 points", "a loop of polyfit", ours, theirs)
+
+
 def profiles(rng: Generator) -> Iterator[Result]:
     times = []
     for model in (LOGISTIC, RING_DOWN, TWO_PEAKS):
@@ -163,18 +174,26 @@ def ten_peaks(rng: Generator) -> Iterator[Result]:
     yield Result("Ten peaks, 1,500 points, ours with no start", "lmfit", ours, theirs)
 
 
-def one_small_fit(rng: Generator) -> Iterator[Result]:
+def _small_fits(models: list[Model], rng: Generator) -> Iterator[float]:
+    """Geometric means of the times of ours, of ours with no search, of lmfit and of curve_fit."""
     times = []
-    for model in MODELS * 6:
+    for model in models:
         (x, y), start = model.data(100, rng), model.start(rng)
         ours = [partial(_ours, x, y, model.formula, start=start, search=search) for search in (True, False)]
         timed = race(*ours, *(partial(peer, model, x, y, start) for peer in (_lmfit, _curve_fit)), rounds=7)
         _as_good(model, x, y, timed[0][1], timed[2][1])
         times.append([seconds for seconds, _ in timed])
-    hinted, local, by_lmfit, by_scipy = map(statistics.geometric_mean, zip(*times))
-    yield Result("One fit of 100 points from a start", "lmfit", hinted, by_lmfit)
+    return map(statistics.geometric_mean, zip(*times))
+
+
+def one_small_fit(rng: Generator) -> Iterator[Result]:
+    # One fit in some hundreds leaves residuals that call for a search. It takes many to give those their due weight.
+    hinted, local, by_lmfit, by_scipy = _small_fits(MODELS * 40, rng)
+    yield Result("One fit of 100 points from a start, 3 to 10 parameters", "lmfit", hinted, by_lmfit)
     yield Result("The same with search=False", "lmfit", local, by_lmfit)
     yield Result("The same with search=False", "curve_fit", local, by_scipy)
+    hinted, _, by_lmfit, _ = _small_fits([SATURATION] * 100, rng)
+    yield Result("One fit of 100 points from a start, 2 parameters", "lmfit", hinted, by_lmfit)
 
 
 JOBS: tuple[Callable[[Generator], Iterator[Result]], ...] = (
@@ -183,6 +202,7 @@ JOBS: tuple[Callable[[Generator], Iterator[Result]], ...] = (
     smoothing,
     bootstrap,
     plate,
+    plate_of_lines,
     profiles,
     ten_peaks,
     one_small_fit,

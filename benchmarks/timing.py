@@ -39,7 +39,7 @@ def peak_bytes(job: Callable[[], Any]) -> int:
 
 
 def milliseconds(seconds: float) -> str:
-    return f"{1000 * seconds:,.{int(seconds < 0.01)}f} ms"
+    return f"{1000 * seconds:,.{(seconds < 0.01) + (seconds < 0.001)}f} ms"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,7 +1,7 @@
 """One model fitted to many series, each on its own.
 
-A few series get the full search. Their solutions start all the others in one batch, and a result is kept only where
-it is plainly right. Every series that is left in doubt gets the full search too.
+A few series are fitted alone, with the full search. Their solutions start all the others in one batch, and a result
+is kept only where it is plainly right. Every series that is left in doubt is fitted alone too.
 """
 
 from __future__ import annotations
@@ -21,7 +21,9 @@ from fitting.errors import FittingError
 from fitting.methods.base import LEAST_SQUARES, Method, Options
 from fitting.methods.formula import Formula
 from fitting.methods.library import Model
+from fitting.methods.line import Line
 from fitting.methods.nonlinear import CLEAR_SIGNAL, CLEAR_TERM
+from fitting.methods.polynomial import Polynomial
 from fitting.methods.solving import BY_MARQUARDT, LARGE
 from fitting.result import Check, Fit
 from fitting.solvers.marquardt import levenberg_marquardt
@@ -35,6 +37,7 @@ PATIENCE = 4
 """How many solutions in a row may fail to serve any other series, before the rest are simply searched."""
 TOLERANCE = 1e-9
 BORROWED = Working((Step("It started from the solution of a similar series in the batch."), BY_MARQUARDT))
+TOGETHER = Working((Step("The model is linear in its parameters, so all the series were solved in one batch."),))
 
 
 def fit_each(
@@ -46,7 +49,8 @@ def fit_each(
 ) -> Iterator[tuple[str, Fit | FittingError]]:
     """Yields each series' fit or refusal, in no particular order. Fits that `alone` did not make get `checks`."""
     waiting, idle = dict(jobs), 0
-    batchable = isinstance(method, Formula | Model) and options.solver == LEAST_SQUARES and options.search
+    one_form = isinstance(method, Formula | Model | Line | Polynomial) and method != Polynomial(None)
+    batchable = one_form and options.solver == LEAST_SQUARES and options.search
     while waiting:
         name = next(iter(waiting))
         try:
@@ -64,9 +68,9 @@ def fit_each(
 
 def _can_lend(fit: Fit) -> bool:
     curve = fit.curve
-    if not isinstance(curve, FormulaCurve) or curve.linear or curve.has_corners or fit.noise or fit.own_notes:
+    if fit.noise or fit.own_notes or not (curve.size and fit.converged and fit.dof == len(fit.data) - curve.size):
         return False
-    return fit.converged and fit.r_squared > CLEAR_SIGNAL and fit.dof == len(fit.data) - curve.size
+    return curve.linear or (not curve.has_corners and fit.r_squared > CLEAR_SIGNAL)
 
 
 @np.errstate(all="ignore")
@@ -99,9 +103,13 @@ def _borrowers(lender: Fit, waiting: Mapping[str, Job], options: Options, checks
     residuals = (stack.y - stack.fitted(theta)) * stack.weight
     costs, inside = np.vecdot(residuals, residuals), ((theta > problem.lower) & (theta < problem.upper)).all(axis=1)
     arrived = np.vecdot(targets, targets) <= TOLERANCE * solved.cost + rounding
-    kept = np.flatnonzero(_plain(stack, lender, theta, residuals, length(factors), arrived & inside))
+    if lender.curve.linear:
+        kept = np.flatnonzero(arrived & inside & _precise(lender, theta, length(factors)))
+        template = replace(lender, working=TOGETHER, exact_values=None)
+    else:
+        kept = np.flatnonzero(_plain(stack, lender, theta, residuals, length(factors), arrived & inside))
+        template = replace(lender, working=BORROWED, checks=checks)
     names, each = list(series), list(series.values())
-    template = replace(lender, working=BORROWED, checks=checks)
     fits = _fits(template, [each[k] for k in kept.tolist()], theta[kept], costs[kept], factors[kept], lengths[kept])
     return dict(zip([names[k] for k in kept.tolist()], fits))
 
@@ -128,6 +136,13 @@ def _fits(like: Fit, series: Sequence[Data], theta: Array, costs: Array, factors
             series, theta, factors, lengths, costs.tolist(), dofs.tolist(), values.tolist(), errors.tolist()
         )
     ]
+
+
+def _precise(lender: Fit, theta: Array, inflation: Array) -> Mask:
+    """Which linear solutions need none of the refinement that a single fit gets, for ill condition or cancellation."""
+    values, gradient = lender.curve.parameters(theta)
+    summed = np.matvec(abs(gradient), abs(theta))
+    return np.logical_and.reduce((summed <= 1e4 * abs(values)), axis=1) & (inflation.max(axis=1) < 100)
 
 
 def _plain(stack: Stack, lender: Fit, theta: Array, residuals: Array, inflation: Array, usable: Mask) -> Mask:

@@ -32,7 +32,8 @@ def constrain(curve: FormulaCurve, data: Data, options: Options) -> Problem:
             raise FittingError(f"{name} is fixed at {fixed[name]:g}, outside its bounds. Change one or the other.")
     if clash := [name for name in options.ties if name in fixed or name in bounds]:
         raise FittingError(f"{listed(clash)} cannot be both tied and fixed or bounded. Keep one of the two.")
-    curve = replace(curve, held=_held(curve.names, fixed, options.ties))
+    if fixed or options.ties:
+        curve = replace(curve, held=_held(curve.names, fixed, options.ties))
     limits = np.array([bounds.get(name, (-np.inf, np.inf)) for name in curve.free]).reshape(-1, 2)
     return Problem(curve, data, limits[:, 0], limits[:, 1])
 

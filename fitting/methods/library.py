@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -72,14 +73,20 @@ class Model(Method):
 
     def fit(self, data: Data, options: Options) -> Fit:
         entry, origin = self.entry, self.origin(data)
-        bound = bind(entry.formula)
-        variable = variable_for(data, bound.parameters)
-        curve = FormulaCurve(substitute(bound.tree, {"x": symbol(variable) - origin}), (variable,), bound.parameters)
+        curve = _curve(entry.formula, variable_for(data, bind(entry.formula).parameters), origin)
         bounds = {name: pair for name, pair in entry.bounds.items() if name not in (*options.fixed, *options.ties)}
         fit = fit_formula(self.name, curve, data, replace(options, bounds={**bounds, **options.bounds}))
-        text = (
-            f"{data.predictors[0]} is far from 0, so this model measures it from "
-            f"{np.format_float_positional(origin, trim='-')}."
-        )
-        notes = (Note("moved_origin", text),) if origin else ()
+        notes = (_moved(data.predictors[0], origin),) if origin else ()
         return replace(fit, meanings=entry.meanings, derived=entry.derived, own_notes=(*notes, *fit.own_notes))
+
+
+@lru_cache(maxsize=256)
+def _curve(formula: str, variable: str, origin: float) -> FormulaCurve:
+    """Kept, since a curve holds what has been worked out about its tree."""
+    bound = bind(formula)
+    return FormulaCurve(substitute(bound.tree, {"x": symbol(variable) - origin}), (variable,), bound.parameters)
+
+
+def _moved(predictor: str, origin: float) -> Note:
+    place = np.format_float_positional(origin, trim="-")
+    return Note("moved_origin", f"{predictor} is far from 0, so this model measures it from {place}.")

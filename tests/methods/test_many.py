@@ -206,3 +206,24 @@ def test_a_batch_keeps_its_own_copy_of_the_data_and_the_names():
 
     assert (fit.data.predictors, fit.data.response) == (("t",), "w9")
     assert_allclose(fit.data.y, before)
+
+
+@pytest.mark.parametrize("origin", [0, 100])
+@pytest.mark.parametrize(
+    ("model", "degree"), [(fitting.Line(), 1), (fitting.Polynomial(3), 3), ("p + q*x + r*x^2", 2)], ids=str
+)
+def test_a_batch_of_polynomials_matches_numpy_on_each_series(model, degree, origin):
+    series = {name: (x + origin, y) for name, (x, y) in plate().items()}
+    series |= {"elsewhere": (series["w0"][0] + 5e4, series["w0"][1]), "upright": (np.ones(30), np.arange(30.0))}
+
+    fits = fitting.fit_many(series, model)
+
+    assert list(fits.failures) == ["upright"]
+    assert sum("one batch" in fit.working.steps[0].text for fit in fits.values()) > 100
+    for name, fit in fits.items():
+        x, y = series[name]
+        expected = np.polynomial.Polynomial.fit(x, y, degree)
+        highest_error = np.sqrt(np.polyfit(x - x.mean(), y, degree, cov=True)[1][0, 0])
+        assert_allclose(list(fit.params.values()), expected.convert().coef, rtol=1e-9)
+        assert_allclose(fit.predict(x), expected(x), atol=1e-10)
+        assert list(fit.stderr.values())[-1] == pytest.approx(highest_error, rel=1e-9)
