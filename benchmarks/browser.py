@@ -24,6 +24,7 @@ from benchmarks.timing import print_table, seed_from_arguments
 
 BARE_PAGE = Path(__file__).with_name("bare_page.py")
 SIZES = (200, 1000, 1_000_000)
+WELLS = 1536
 PATIENCE_MILLISECONDS = 180_000
 PLOTS = "[...document.querySelectorAll('.js-plotly-plot')].filter(plot => plot._fullData)"
 
@@ -65,7 +66,7 @@ def with_the_app(page: Page, file: Path, size: int) -> dict[str, float]:
         f"Uploading {size:,} rows to the first fit": until_drawn(page, upload, "plot.closest('.st-key-main-chart')")
     }
     if not page.get_by_label("Formula", exact=True).count():
-        page.locator(".st-key-method input").click()
+        page.locator("[class*=st-key-method] input").click()
         until_drawn(page, page.get_by_role("option", name="Formula", exact=True).click)
     times[f"Changing the formula, {size:,} points"] = retyping(page, 5)
     visit(page, "Compare")
@@ -78,6 +79,15 @@ def with_the_app(page: Page, file: Path, size: int) -> dict[str, float]:
     return times | {f"Compare, {size:,} points": time.perf_counter() - began}
 
 
+def with_a_plate(page: Page, file: Path) -> dict[str, float]:
+    until_drawn(page, partial(visit, page, "Data"))
+    page.locator("input[type=file]").set_input_files(file)
+    page.get_by_text(f"{WELLS * 40:,} rows").first.wait_for()
+    until_drawn(page, page.get_by_text("Fit these data", exact=True).click, "plot.closest('.st-key-main-chart')")
+    seconds = until_drawn(page, partial(visit, page, "Batch"), "plot.closest('.st-key-batch-overlay')")
+    return {f"Batch, {WELLS:,} series": seconds}
+
+
 def with_the_bare_page(page: Page, file: Path, size: int) -> dict[str, float]:
     upload = partial(page.locator("input[type=file]").set_input_files, file)
     times = {
@@ -86,7 +96,7 @@ def with_the_bare_page(page: Page, file: Path, size: int) -> dict[str, float]:
     return times | {f"Changing the formula, {size:,} points": retyping(page, 5 if size < 10_000 else 1)}
 
 
-def measure(browser: Browser, script: Path, files: dict[int, Path]) -> dict[str, float]:
+def measure(browser: Browser, script: Path, files: dict[int, Path], plate: Path) -> dict[str, float]:
     page, port, began = browser.new_page(viewport={"width": 1366, "height": 768}), free_port(), time.perf_counter()
     page.set_default_timeout(PATIENCE_MILLISECONDS)
     with serve(port, "sqlite://", script=script):
@@ -94,6 +104,8 @@ def measure(browser: Browser, script: Path, files: dict[int, Path]) -> dict[str,
         times = {"Server start to the first chart": started + until_drawn(page, partial(page.goto, root(port)))}
         for size, file in files.items():
             times |= (with_the_app if script == DASHBOARD else with_the_bare_page)(page, file, size)
+        if script == DASHBOARD:
+            times |= with_a_plate(page, plate)
     page.close()
     return times
 
@@ -104,8 +116,10 @@ def main(seed: int) -> None:
         files = {size: Path(folder, f"{size}.csv") for size in SIZES}
         for size, file in files.items():
             pd.DataFrame(dict(zip("xy", LOGISTIC.data(size, rng)))).to_csv(file, index=False, float_format="%.6f")
+        wells = (pd.DataFrame(dict(zip("xy", LOGISTIC.data(40, rng)))).assign(well=f"w{k}") for k in range(WELLS))
+        pd.concat(wells).to_csv(plate := Path(folder, "plate.csv"), index=False)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=sandbox)
-        ours, bare = (measure(browser, script, files) for script in (DASHBOARD, BARE_PAGE))
+        ours, bare = (measure(browser, script, files, plate) for script in (DASHBOARD, BARE_PAGE))
     rows = (
         (action, f"{seconds:.2f} s", f"{bare[action]:.2f} s" if action in bare else "")
         for action, seconds in ours.items()

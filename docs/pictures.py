@@ -29,7 +29,7 @@ def fit(app: Visitor) -> None:
 def peaks(app: Visitor) -> None:
     open_example(app, "Twelve spectra")
     for number in "12":
-        app.page.locator(".st-key-equal-widths button", has_text=number).click()
+        app.widget("equal-widths").locator("button", has_text=number).click()
         app.settle()
 
 

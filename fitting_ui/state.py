@@ -143,7 +143,9 @@ def change_view(**fields: Any) -> None:
 
 
 def choose_method(kind: str) -> None:
-    change(model=session().models.get(kind, ModelChoice(kind)))
+    # A flat baseline under sloping data would be patched with broad false peaks, while a needless slope costs little.
+    fresh = ModelChoice(kind).with_settings(baseline=1) if kind == "Peaks" else ModelChoice(kind)
+    change(model=session().models.get(kind, fresh))
 
 
 def load_example(example: Example) -> None:

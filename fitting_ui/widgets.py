@@ -10,14 +10,40 @@ from uuid import uuid4
 import pandas as pd
 import streamlit as st
 
+TWIN = "--twin"
+REPEATS = 3
+"""For how many runs a new twin is told its value. A browser that gets several runs at once draws only the last."""
+
 
 def bound(
     widget: Callable[..., Any], label: str, key: str, shown: Any, on_change: Callable[[Any], None], /, **options: Any
 ) -> None:
     """Draw a widget that shows `shown`, and hands what the user enters to `on_change` before the next run."""
-    if key not in st.session_state or st.session_state[key] != shown:
-        st.session_state[key] = shown
-    widget(label, key=key, on_change=lambda: on_change(st.session_state[key]), **options)
+    key = _showing(key, shown)
+
+    def hand_on() -> None:
+        nonlocal shown
+        if (entered := st.session_state.get(key, shown)) != shown:
+            shown = entered
+            on_change(entered)
+
+    widget(label, key=key, on_change=hand_on, **options)
+
+
+def _showing(key: str, shown: Any) -> str:
+    """The key of a widget that holds `shown`.
+
+    A browser that has not yet seen a new value sends the old one with its next action, which would undo the change.
+    So a twin takes the widget's place, and to the one that left the old value is no news.
+    """
+    twins: dict[str, tuple[str, int]] = st.session_state.setdefault("twins", {})
+    current, repeats = twins.get(key, (key, 0))
+    if st.session_state.get(current, shown) != shown:
+        current, repeats = key + TWIN * (current == key), REPEATS
+    if repeats or current not in st.session_state:
+        st.session_state[current] = shown
+        twins[key] = current, max(repeats - 1, 0)
+    return current
 
 
 @dataclass

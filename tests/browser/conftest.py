@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks import serving
+from fitting_ui.widgets import TWIN
 
 
 @pytest.fixture(scope="session")
@@ -118,8 +119,11 @@ class Visitor:
         self.upload("line.csv", "\n".join(["x,y", *lines]))
         self.go_to_fit()
 
+    def widget(self, key):
+        return self.page.locator(f".st-key-{key}, .st-key-{key}{TWIN}")
+
     def choose(self, key, option):
-        self.page.locator(f".st-key-{key} input").click()
+        self.widget(key).locator("input").click()
         self.page.get_by_role("option", name=option, exact=True).click()
         self.page.keyboard.press("Escape")
         self.settle()

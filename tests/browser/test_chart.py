@@ -1,5 +1,7 @@
 """The chart as a tool."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -85,3 +87,29 @@ def test_a_zero_dose_stays_on_a_log_axis_as_a_control(app):
     expect(app.page.locator(".subplot.xy .point")).to_have_count(5)
     app.page.mouse.move(*app.pixel(0.1, 9))
     expect(app.page.locator(".hovertext")).to_have_text("Row 1: 0, 9")
+
+
+def test_a_second_action_on_a_slow_line_does_not_undo_the_first(app):
+    held, lines = [], []
+
+    def relay(browser_end):
+        lines.append(browser_end)
+        browser_end.connect_to_server().on_message(lambda sent: held.append(sent) if held else browser_end.send(sent))
+
+    app.page.route_web_socket(re.compile("stream$"), relay)
+    fit_table(app, x=X + 1, y=np.sin(X))
+    app.choose("method", "Polynomial")
+    app.enter("Degree", "3")
+    app.enter("Degree", "5")
+
+    held.append(None)
+    for action in app.page.get_by_role("button", name="Undo"), app.page.get_by_text("Log x", exact=True):
+        action.click()
+        app.page.wait_for_timeout(1000)
+    while len(held) > 1:
+        lines[-1].send(held.pop(1))
+    held.clear()
+    app.settle()
+
+    assert app.chart("plot._fullLayout.xaxis.type") == "log"
+    assert app.page.get_by_label("Degree", exact=True).input_value() == "3"

@@ -94,20 +94,19 @@ def test_a_spectrum(app):
     app.click("Range")
     app.drag((930, 800), (1180, 800))
     app.choose("method", "Peaks")
-    app.choose("Peaks-baseline", "Sloping")
     says(app, "3 Gaussian peaks on a slope")
     low, high = (float(app.page.get_by_label(label, exact=True).input_value()) for label in ("Fit from", "Fit to"))
     assert (low, high) == pytest.approx((930, 1180), abs=2)
 
     app.click("Add peak")
-    app.page.locator(".st-key-remove-peak input").click()
+    app.widget("remove-peak").locator("input").click()
     app.page.get_by_role("option", name="2, at").click()
     says(app, "2 Gaussian peaks on a slope")
     app.settle()
     app.drag((1032, 600))
     says(app, "3 Gaussian peaks on a slope")
     for number in "12":
-        app.page.locator(".st-key-equal-widths button", has_text=number).click()
+        app.widget("equal-widths").locator("button", has_text=number).click()
         app.settle()
     says(app, "tie for fwhm2")
 

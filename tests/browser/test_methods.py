@@ -67,7 +67,7 @@ def test_all_eight_methods_on_an_uploaded_file(app):
     app.choose("more_x", "load")
     assert_shown(app, linear(SIGNAL, b0=1, b1=X, b2=LOAD))
     expect(app.page.locator(".ytitle")).to_have_text("Observed signal")
-    app.page.locator(".st-key-more_x").get_by_label("Clear all").click()
+    app.widget("more_x").get_by_label("Clear all").click()
     app.settle()
 
     app.choose("method", "Polynomial")
@@ -79,6 +79,7 @@ def test_all_eight_methods_on_an_uploaded_file(app):
     assert_shown(app, linear(SIGNAL, c0=1, c1=np.cos(X), c2=np.sqrt(X)))
 
     app.choose("method", "Peaks")
+    app.choose("Peaks-baseline", "Flat")
     app.click("All parameters")
     assert_shown(app, nonlinear(two_peaks, SIGNAL, **PEAKS))
     assert app.chart("plot.data.filter(trace => trace.name == 'Components').length") == 3
