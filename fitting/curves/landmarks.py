@@ -10,6 +10,7 @@ from fitting.curves.base import Curve
 LANDMARKS = 2048
 
 
+@np.errstate(all="ignore")
 def landmarks(curve: Curve, theta: Array, x: Array) -> Array:
     """Sorted values across the range of the sorted data `x`, dense wherever the data are."""
     if len(x) < LANDMARKS:

@@ -16,6 +16,7 @@ from fitting.checking import Job
 from fitting.copying import copier
 from fitting.covariance import Covariance
 from fitting.curves.formula import FormulaCurve
+from fitting.curves.polynomial import SHOWN, PolynomialCurve
 from fitting.data import Data
 from fitting.errors import FittingError
 from fitting.methods.base import LEAST_SQUARES, Method, Options
@@ -70,6 +71,8 @@ def _can_lend(fit: Fit) -> bool:
     curve = fit.curve
     if fit.noise or fit.own_notes or not (curve.size and fit.converged and fit.dof == len(fit.data) - curve.size):
         return False
+    if isinstance(curve, PolynomialCurve):  # Far from 0, each series has to see whether plain powers will do for it.
+        return curve.reproduces(np.ones(curve.size), SHOWN / 10)
     return curve.linear or (not curve.has_corners and fit.r_squared > CLEAR_SIGNAL)
 
 
@@ -104,7 +107,9 @@ def _borrowers(lender: Fit, waiting: Mapping[str, Job], options: Options, checks
     costs, inside = np.vecdot(residuals, residuals), ((theta > problem.lower) & (theta < problem.upper)).all(axis=1)
     arrived = np.vecdot(targets, targets) <= TOLERANCE * solved.cost + rounding
     if lender.curve.linear:
-        kept = np.flatnonzero(arrived & inside & _precise(lender, theta, length(factors)))
+        # Only refinement gives exact data their exact parameters.
+        noisy = (costs > 1e8 * rounding) & (rounding > 0)
+        kept = np.flatnonzero(arrived & inside & noisy & _precise(lender, theta, length(factors)))
         template = replace(lender, working=TOGETHER, exact_values=None)
     else:
         kept = np.flatnonzero(_plain(stack, lender, theta, residuals, length(factors), arrived & inside))

@@ -148,6 +148,7 @@ def in_logarithms(system: System, start: Array, lower: Array, upper: Array, **op
     return replace(solved, theta=np.clip(signs * np.exp(solved.theta), lower, upper))
 
 
+@np.errstate(all="ignore")
 def joined(before: Array, after: Array) -> Array:
     """Two stretches of one descent. The first may have run on fewer points, whose cost lacks a constant."""
     if not len(before):

@@ -227,3 +227,11 @@ def test_a_batch_of_polynomials_matches_numpy_on_each_series(model, degree, orig
         assert_allclose(list(fit.params.values()), expected.convert().coef, rtol=1e-9)
         assert_allclose(fit.predict(x), expected(x), atol=1e-10)
         assert list(fit.stderr.values())[-1] == pytest.approx(highest_error, rel=1e-9)
+
+
+def test_exact_lines_in_a_batch_get_their_exact_parameters():
+    x = np.arange(10.0)
+
+    fits = fitting.fit_many(plate(12) | {"blank": (x, 0 * x), "exact": (x, 2 * x + 1)}, fitting.Line())
+
+    assert (fits["blank"].params, fits["exact"].params) == ({"intercept": 0, "slope": 0}, {"intercept": 1, "slope": 2})

@@ -147,3 +147,7 @@ def test_a_full_step_does_not_leap_to_a_plateau():
     fit = fitting.fit(x, 200 * (1 - np.exp(-0.5 * x)), "a*(1 - exp(-k*x))", start={"a": 20, "k": 0.3}, search=False)
 
     assert fit.params == pytest.approx({"a": 200, "k": 0.5})
+
+
+def test_one_point_settles_the_frequency_of_a_wave():
+    assert fitting.fit([1.0], [0.5], "sin(w*x)").predict(1.0) == pytest.approx(0.5)

@@ -110,7 +110,8 @@ def _mirrors(values: dict[str, float], names: tuple[str, ...], roles: _Roles) ->
 
 def _unaliased(values: dict[str, float], name: str, rate: Node, roles: _Roles, x: Array) -> Iterator[dict[str, float]]:
     """On evenly spaced points, a frequency cannot be told from itself less the sampling frequency."""
-    gaps = np.diff(np.unique(x))
+    if not (gaps := np.diff(np.unique(x))).size:
+        return
     sampling, turning = 2 * np.pi * np.round(gaps.sum() / gaps.min()) / gaps.sum(), evaluate(rate, values)
     if not abs(turning) > sampling / 2:
         return
