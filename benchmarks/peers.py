@@ -15,7 +15,7 @@ import iminuit.cost
 import lmfit
 import numpy as np
 from numpy.random import Generator
-from scipy.interpolate import make_smoothing_spline
+from scipy.interpolate import CubicSpline, make_smoothing_spline
 from scipy.optimize import curve_fit
 
 import fitting
@@ -103,6 +103,16 @@ def smoothing(rng: Generator) -> Iterator[Result]:
     truth = RING_DOWN.function(x, *RING_DOWN.truth.values())
     assert np.std(fit.predict(x) - truth) <= 1.1 * np.std(spline(x) - truth)
     yield Result("Smoothing spline, 10,000 points", "make_smoothing_spline", ours, theirs)
+
+
+def interpolation(rng: Generator) -> Iterator[Result]:
+    x, y = RING_DOWN.data(MILLION, rng)
+    (ours, fit), (theirs, spline) = race(
+        partial(fitting.fit, x, y, fitting.InterpolatingSpline()), partial(CubicSpline, x, y, bc_type="natural")
+    )
+    between = rng.uniform(0, 10, 1000)
+    assert np.allclose(fit.predict(between), spline(between))
+    yield Result("Interpolating spline, 1,000,000 points", "CubicSpline", ours, theirs)
 
 
 def bootstrap(rng: Generator) -> Iterator[Result]:
@@ -200,6 +210,7 @@ JOBS: tuple[Callable[[Generator], Iterator[Result]], ...] = (
     million_points,
     polynomial,
     smoothing,
+    interpolation,
     bootstrap,
     plate,
     plate_of_lines,

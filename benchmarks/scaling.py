@@ -18,13 +18,16 @@ from numpy.random import Generator
 import fitting
 from benchmarks.models import DECAY, LOGISTIC, TWO_PEAKS
 from benchmarks.timing import milliseconds, peak_bytes, print_table, race, seed_from_arguments
+from fitting.analysis.batch import Batch
 from fitting.analysis.model_choice import ModelChoice
 from fitting.analysis.saved import document, packing
 from fitting.analysis.whole import Analysis, Source
 from fitting.export.figure import figure_file
 from fitting.export.report import html_report
 from fitting.export.script import python_script
+from fitting.export.tables import result_tables
 from fitting.export.workbook import workbook
+from fitting.tables.writer import to_csv
 
 Job = Callable[[int, Generator], Callable[[], object]]
 """Prepares its input of a given size, and returns the work to be timed."""
@@ -64,8 +67,16 @@ def inversion(size: int, rng: Generator) -> Callable[[], object]:
     )
 
 
-def sharing(size: int, rng: Generator) -> Callable[[], object]:
-    return partial(fitting.fit_many, {str(k): DECAY.data(40, rng) for k in range(size)}, DECAY.formula, shared=["tau"])
+def batch_with(**options: Any) -> Job:
+    return lambda size, rng: partial(
+        fitting.fit_many, {str(k): DECAY.data(40, rng) for k in range(size)}, DECAY.formula, **options
+    )
+
+
+def wide_batch(size: int, rng: Generator) -> Callable[[], object]:
+    table = pd.DataFrame({"x": DECAY.data(40, rng)[0]} | {f"y{k}": DECAY.data(40, rng)[1] for k in range(size)})
+    analysis = Analysis(Source.of(table, "Plate"), "x", "y0", model=ModelChoice.of(fitting.Formula(DECAY.formula)))
+    return lambda: Batch(analysis, table).fit((), None)
 
 
 def reading_a_workbook(size: int, rng: Generator) -> Callable[[], object]:
@@ -115,13 +126,18 @@ JOBS: dict[str, tuple[int, Job]] = {
     "Ranking, correlated noise": (1000, ranking(correlation="ar1")),
     "Ranking, errors in x and y": (1000, ranking(sigma=0.1, x_sigma=0.01)),
     "Inversion (readings)": (10_000, inversion),
-    "Shared parameter (series)": (154, sharing),
+    "Batch from a wide table (series)": (154, wide_batch),
+    "Batch, robust (series)": (15, batch_with(loss="huber")),
+    "Shared parameter (series)": (154, batch_with(shared=["tau"])),
     "A spline as C (knots)": (1000, asking(lambda fit: fit.equation("c"), fitting.InterpolatingSpline())),
     "A spline as a model file (knots)": (1000, asking(fitting.save_model, fitting.InterpolatingSpline())),
     "Reading a workbook (rows)": (10_000, reading_a_workbook),
     "Figure as PDF (rows)": (10_000, exporting(partial(figure_file, form="pdf"))),
+    "Figure as SVG": (10_000, exporting(partial(figure_file, form="svg"))),
+    "Figure as PNG": (10_000, exporting(partial(figure_file, form="png"))),
     "HTML report": (10_000, exporting(html_report)),
     "Python script": (10_000, exporting(python_script)),
+    "Data and residuals as CSV": (10_000, exporting(lambda *fitted: to_csv(result_tables(*fitted)["Data"]()))),
     "Tables as xlsx": (1000, exporting(workbook)),
     "Opening a link": (10_000, opening),
 }

@@ -103,7 +103,7 @@ def natural_spline(knots: Array, heights: Array, bends: Array, predictor: str) -
 
 def through_knots(name: str, curve: PiecewiseCurve, data: Data) -> Fit:
     residuals = data.y - curve.values(data.x, np.empty(0))
-    meanings = {name: f"at {curve.predictor} = {knot:.8g}" for name, knot in zip(curve.names[:1000], curve.knots)}
+    meanings = {f"y{k}": f"at {curve.predictor} = {knot:.8g}" for k, knot in enumerate(curve.knots[:1000], 1)}
     return Fit(
         name,
         Problem.unbounded(curve, data),
