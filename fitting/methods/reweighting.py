@@ -7,6 +7,8 @@ method is run once more, so that its own choices (a degree, a count of peaks, a 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -15,10 +17,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from fitting.arrays import Array
 from fitting.curves.formula import FormulaCurve
 from fitting.data import Data
+from fitting.errors import FittingError
 from fitting.methods.base import Method, Options
 from fitting.methods.settling import settle
 from fitting.result import Fit
 from fitting.solvers.estimator import NORMAL_MEDIAN
+from fitting.solvers.signal import serial_correlation
 from fitting.weighing import ROBUST, Weighing
 
 SCREEN_WIDTH = 7
@@ -34,18 +38,44 @@ def fit_weighed(method: Method, data: Data, weighing: Weighing, options: Options
         return settle(method.fit(replace(stand_in, known=known, x_sigma=None), options), data, weighing, options)
 
     start = replace(data, weight=_first_weights(data, weighing))
-    first = fitted(start)
-    if weighing.robust and (screened := _screened(start)) is not None:
-        # Least squares may have locked on to an outlier, and then nothing near its minimum is right.
-        other = fitted(screened)
-        first = other if _objective(other) < _objective(first) - len(data) / 3 else first
-    # A formula has only its minimum to choose, and the first weights are near enough for that unless x has errors.
-    chosen = isinstance(first.curve, FormulaCurve) and not first.peak_shape and data.x_sigma is None
-    if weighing.correlation or (options.quick and chosen):
+    first = _resistant(fitted, start) if weighing.robust else fitted(start)
+    if weighing.correlation:
         return first
-    second = fitted(replace(first.weighted_data, weight=_working_weights(first)))
+    weight = _working_weights(first)
+    # A formula has only its minimum to choose, and weights that are roughly right choose the same one.
+    near = (options.quick and data.x_sigma is None) or _alike(weight, start.weight)
+    if near and isinstance(first.curve, FormulaCurve) and not first.peak_shape:
+        return first
+    second = fitted(replace(first.weighted_data, weight=weight))
     same_model = second.curve.names == first.curve.names
     return first if same_model and _objective(first) <= _objective(second) else second
+
+
+def _resistant(fitted: Callable[[Data], Fit], data: Data) -> Fit:
+    """Least squares may lock on to an outlier. Then nothing near its minimum is right, or even defined."""
+    try:
+        first = fitted(data)
+    except FittingError:
+        if (screened := _screened(data)) is None:
+            raise
+        return fitted(screened)
+    if not _leaves_noise(first) and (screened := _screened(data)) is not None:
+        with suppress(FittingError):
+            other = fitted(screened)
+            return other if _objective(other) < _objective(first) - len(data) / 3 else first
+    return first
+
+
+def _leaves_noise(fit: Fit) -> bool:
+    data = fit.data
+    residuals = data.weighted(data.y - fit.fitted)[fit.problem.sequence]
+    limit = 3 * np.median(abs(residuals))
+    return fit.converged and len(data) >= 30 and serial_correlation(np.clip(residuals, -limit, limit)) < 0.1
+
+
+def _alike(one: Array | None, other: Array | None) -> bool:
+    ratios = np.divide(1.0 if one is None else one, 1.0 if other is None else other)
+    return bool(ratios.max() < 2 * ratios.min())
 
 
 def _objective(fit: Fit) -> float:

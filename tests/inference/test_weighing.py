@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -6,6 +8,7 @@ from scipy.optimize import least_squares, minimize_scalar
 from scipy.stats import chi2
 
 import fitting
+from benchmarks.families import ORDINARY, cases
 
 rng = np.random.default_rng(0)
 x = rng.permutation(np.linspace(1, 10, 40))
@@ -196,3 +199,16 @@ def test_errors_in_x_suit_a_curve_that_is_vertical_at_a_point():
     fit = fitting.fit(x, y, "a*x^p", sigma=0.02, x_sigma=1e-4)
 
     assert fit.params == pytest.approx({"a": 2, "p": 0.25}, abs=0.003)
+
+
+@pytest.mark.parametrize("loss", ["huber", "bisquare"])
+def test_a_robust_fit_survives_an_outlier_that_drives_least_squares_out_of_range(loss):
+    family = next(family for family in ORDINARY if family.name == "Tuning curve")
+    _, case = cases(replace(family, sizes=family.sizes[:2]), 2, seed=9)
+    rng, y, truth = np.random.default_rng(1), case.y.copy(), case.curve(case.truth)
+    wild = rng.choice(len(y), 1)
+    y[wild] += np.ptp(y) * rng.choice([-1, 1], 1) * 10 ** rng.uniform(-0.7, 1.3, 1)
+
+    fit = fitting.fit(case.x, y, family.formula, loss=loss)
+
+    assert np.std(fit.predict(case.x) - truth) < np.std(case.y - truth) / 2
