@@ -7,7 +7,7 @@ from fitting_ui import chart, frame, loading
 
 def main() -> None:
     loading.begin().result()
-    from fitting_ui import state
+    from fitting_ui import state, widgets
     from fitting_ui.sharing import arrival
     from fitting_ui.text import shown_errors
 
@@ -22,6 +22,7 @@ def main() -> None:
     ]
     page = st.navigation(pages, position="top")
     state.note_page(page.title.lower())
+    widgets.begin_page(page.title)
     arrival.receive()
     with shown_errors():
         page.run()

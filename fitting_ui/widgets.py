@@ -30,6 +30,14 @@ def bound(
     widget(label, key=key, on_change=hand_on, **options)
 
 
+def begin_page(name: str) -> None:
+    """On another page a key makes a new widget, which starts at its default unless it is told its value again."""
+    if st.session_state.get("page of the widgets") != name:
+        twins = st.session_state.get("twins", {})
+        st.session_state["twins"] = {key: (current, max(repeats, 1)) for key, (current, repeats) in twins.items()}
+        st.session_state["page of the widgets"] = name
+
+
 def _showing(key: str, shown: Any) -> str:
     """The key of a widget that holds `shown`.
 

@@ -117,3 +117,20 @@ def test_on_a_phone_a_note_has_the_whole_width_and_its_remedy_is_under_it(app):
     remedy = app.page.locator(".st-key-remedy-0 button")
     app.page.wait_for_function("note => 340 < note.offsetWidth && note.offsetWidth < 390", arg=note.element_handle())
     assert remedy.bounding_box()["y"] >= note.bounding_box()["y"] + note.bounding_box()["height"]
+
+
+def test_the_controls_keep_their_values_from_page_to_page(app):
+    def controls():
+        return app.page.locator("[data-testid=stSidebar] input").evaluate_all(
+            "inputs => inputs.map(input => input.type == 'checkbox' ? input.checked : input.value)"
+        )
+
+    app.open()
+    app.choose("method", "Straight line")
+    chosen = controls()
+    assert chosen[:2] == ["Time (s)", "Voltage (V)"] and app.page.get_by_label("Intercept", exact=True).is_checked()
+
+    for pages in ["Batch"], ["Fit"], ["Data", "Fit"], ["Data", "Batch"]:
+        for title in pages:
+            app.visit(title)
+        assert controls() == chosen
