@@ -63,7 +63,7 @@ def prepare(x: Any, y: Any, **about: Unpack[AboutData]) -> Job:
     data = check_data(
         x, y, sigma, None if rule else weights, about.get("time_unit"), x_sigma, exclude, about.get("time_origin")
     )
-    return Job(_under(weighing, data, "rescale" in asked) if asked else data, weighing, asked)
+    return Job(_under(weighing, data, "rescale" in asked), weighing, asked)
 
 
 @lru_cache(maxsize=64)

@@ -1,4 +1,4 @@
-"""Thousands of near copies of one frozen dataclass, at a quarter of the cost of constructing each."""
+"""Thousands of near copies of one frozen dataclass, for less than it costs to construct each."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitting.arrays import BLOCK_ROWS, Array, length
+from fitting.arrays import BLOCK_ROWS, Array, is_bounded, length
 from fitting.curves.formula import FormulaCurve
 from fitting.curves.landmarks import landmarks
 from fitting.errors import Note, Remedy, listed
@@ -119,7 +119,7 @@ def _fixing(name: str, value: float, fit: Fit, options: Options) -> Remedy | Non
 def _roundest(name: str, fit: Fit) -> float:
     """0 or 1, if the other parameters can make up for that, and otherwise the value that the parameter has."""
     if not isinstance(fit.curve, FormulaCurve) or fit.curve.linear:
-        return 0.0 if np.isinf([fit.problem.lower, fit.problem.upper]).all() else fit.params[name]
+        return fit.params[name] if is_bounded(fit.problem.lower, fit.problem.upper) else 0.0
     system = Projection(replace(fit.problem, data=summarise(fit.curve, fit.weighted_data, SEARCH_POINTS // 4)))
     if name in system.names:
         here, index = system.nonlinear_part(fit.theta), system.names.index(name)

@@ -25,7 +25,7 @@ from fitting.problem import Problem
 from fitting.result import Fit
 from fitting.solvers import signal, thinning
 from fitting.solvers.search.canonical import canonical
-from fitting.solvers.search.guessing import is_periodic
+from fitting.solvers.search.guessing import is_periodic, needs_sampling
 from fitting.solvers.search.race import QUICK, SAME, THOROUGH, Candidate, Search
 from fitting.working import Step
 
@@ -73,8 +73,7 @@ def solve_nonlinear(name: str, problem: Problem, options: Options) -> Fit:
 
 
 def summarise(curve: FormulaCurve, data: Data, size: int) -> Data:
-    """Means would smooth a fast wave away."""
-    return (thinning.sample if is_periodic(curve.tree) else thinning.means)(data, size)
+    return (thinning.sample if needs_sampling(curve, data) else thinning.means)(data, size)
 
 
 def _search(problem: Problem, options: Options) -> Search:

@@ -19,6 +19,7 @@ from fitting.curves.formula import FormulaCurve
 from fitting.data import Data
 from fitting.errors import FittingError
 from fitting.methods.base import Method, Options
+from fitting.methods.nonlinear import FEWEST_PLAIN
 from fitting.methods.settling import settle
 from fitting.result import Fit
 from fitting.solvers.estimator import NORMAL_MEDIAN
@@ -70,7 +71,8 @@ def _leaves_noise(fit: Fit) -> bool:
     data = fit.data
     residuals = data.weighted(data.y - fit.fitted)[fit.problem.sequence]
     limit = 3 * np.median(abs(residuals))
-    return fit.converged and len(data) >= 30 and serial_correlation(np.clip(residuals, -limit, limit)) < 0.1
+    unrelated = serial_correlation(np.clip(residuals, -limit, limit)) < 0.1
+    return fit.converged and len(data) >= FEWEST_PLAIN and unrelated
 
 
 def _alike(one: Array | None, other: Array | None) -> bool:

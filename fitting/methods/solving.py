@@ -8,10 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from fitting.arrays import BLOCK_ROWS, EPSILON, Array, Indices
+from fitting.arrays import BLOCK_ROWS, EPSILON, Array, Indices, is_bounded
 from fitting.covariance import Covariance
 from fitting.curves.base import Curve
-from fitting.curves.formula import FormulaCurve
 from fitting.curves.polynomial import PolynomialCurve
 from fitting.data import Data, rows_text
 from fitting.errors import FittingError
@@ -23,7 +22,7 @@ from fitting.solvers.descent import gradient_descent
 from fitting.solvers.gauss_newton import Reached, gauss_newton, gauss_newton_step
 from fitting.solvers.linear import refine
 from fitting.solvers.marquardt import Solutions, joined, levenberg_marquardt
-from fitting.solvers.search.guessing import is_periodic
+from fitting.solvers.search.guessing import needs_sampling
 from fitting.solvers.system import ONLY, Residuals, System, cost_of
 from fitting.working import Step, Working
 
@@ -157,7 +156,7 @@ def descend(problem: Problem, start: Array, options: Options, summary: Data | No
 
 
 def _undamped(problem: Problem, system: System, start: Array) -> Minimum:
-    """As far as full steps lead. They cost a third as much as damped ones on small data, and fewer are needed."""
+    """As far as full steps lead. On small data they cost far less than damped ones, and fewer are needed."""
     theta = np.minimum(np.maximum(start, problem.lower), problem.upper)
     triangle = system(theta[None], ONLY)[0]
     if not triangle[-1, -1] < np.inf:
@@ -176,7 +175,7 @@ def _misfits(summary: Data, curve: Curve, found: Minimum) -> bool:
 def _roughly(problem: Problem, found: Minimum) -> Minimum:
     """From the minimum of a summary, for a model that plainly misses the data, so that only its cost matters."""
     curve, data = problem.curve, problem.data
-    if len(data.x) > 1 or (isinstance(curve, FormulaCurve) and is_periodic(curve.tree)):
+    if needs_sampling(curve, data):
         # Such a summary is a sample. Unlike means, it lacks most of what the data say.
         system, box = Residuals.of(curve, data), (problem.lower, problem.upper)
         solved = levenberg_marquardt(system, found.theta[None], *box, steps=2, tolerance=1e-3, damping=1e-10)
@@ -219,7 +218,6 @@ def _by_descent(problem: Problem, system: System, start: Array, options: Options
     curve, data = problem.curve, problem.data
     _, jacobian = curve.linearise(data.x[:, :: len(data) // 64 + 1], start)
     constant = np.flatnonzero((jacobian == jacobian[:, :1]).all(axis=1) & (jacobian[:, 0] != 0))
-    unbounded = np.isinf(problem.lower).all() and np.isinf(problem.upper).all()
     solved = gradient_descent(
         system,
         start,
@@ -228,7 +226,7 @@ def _by_descent(problem: Problem, system: System, start: Array, options: Options
         steps=DESCENT_STEPS if curve.linear else _affordable(DESCENT_STEPS, data),
         tolerance=1e-15 if curve.linear or len(data) <= LARGE else _negligible(data) / 100,
         rounding=1e4 * data.rounding,
-        level=int(constant[0]) if constant.size and unbounded else None,
+        level=int(constant[0]) if constant.size and not is_bounded(problem.lower, problem.upper) else None,
         tick=options.ticker("Descending the gradient"),
     )
     return _minimum(solved, BY_DESCENT)

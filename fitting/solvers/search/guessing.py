@@ -22,7 +22,9 @@ import numpy as np
 from scipy import special
 
 from fitting.arrays import Array, nonzero
+from fitting.curves.base import Curve
 from fitting.curves.formula import FormulaCurve
+from fitting.data import Data
 from fitting.formula.dimensions import dimensions
 from fitting.formula.program import compiled
 from fitting.formula.tree import ONE, Node, node, split_constant, symbol, terms, total, walk
@@ -49,6 +51,11 @@ INVERSES: dict[str, Callable[[Array], Array]] = {
     "erf": lambda v: special.erfinv(np.tanh(v)),
 }
 """Any other function is taken to be roughly its own inverse, and to level off near 1."""
+
+
+def needs_sampling(curve: Curve, data: Data) -> bool:
+    """Whether a sample must stand for the data. Means need one predictor, and would smooth a fast wave away."""
+    return len(data.x) > 1 or (isinstance(curve, FormulaCurve) and is_periodic(curve.tree))
 
 
 @lru_cache(maxsize=4096)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fitting.arrays import Array, Indices, Mask, blocks, nonzero
+from fitting.arrays import Array, Indices, Mask, blocks, is_bounded, nonzero
 from fitting.curves.base import settle_limits
 from fitting.curves.formula import FormulaCurve, as_inputs, slopes, write_slopes
 from fitting.formula.program import Program, compiled
@@ -56,7 +56,7 @@ class Projection:
         self._moving = tuple(name for name in columns if name not in self._static)
         self.lower, self.upper = (np.array([limits[name] for name in self.names]) for limits in (lower, upper))
         self._least, self._most = (np.array([limits[name] for name in self._moving]) for limits in (lower, upper))
-        self._bounded = bool(np.isfinite([self._least, self._most]).any())
+        self._bounded = is_bounded(self._least, self._most)
         self._given = [*self.data.x, *map(np.float64, held.values())]
         given = (*curve.predictors, *held)
         roots = (split.offset, *(columns[name] for name in self._moving))

@@ -17,7 +17,7 @@ from fitting.formula.tree import Node, terms, walk
 from fitting.problem import Problem
 from fitting.solvers import signal, thinning
 from fitting.solvers.marquardt import Solutions, in_logarithms, joined, levenberg_marquardt
-from fitting.solvers.search.guessing import Guesser, is_periodic
+from fitting.solvers.search.guessing import Guesser, needs_sampling
 from fitting.solvers.search.landscape import Landscape
 from fitting.solvers.search.projection import Projection
 from fitting.solvers.system import ONLY, Residuals
@@ -215,7 +215,7 @@ class Search:
         data, size = self.data, COARSE_POINTS + 10 * len(self.whole.names)
         if len(data) <= size * 1.3:
             return data
-        if len(data.x) > 1 or is_periodic(self.curve.tree):
+        if needs_sampling(self.curve, data):
             return thinning.sample(data, size)
         change = abs(np.diff(np.convolve(misfit, np.ones(3), "same"), prepend=0)) ** 2
         share = np.cumsum(1 / len(data) + 0.5 * change / nonzero(change.sum()))
